@@ -1,0 +1,48 @@
+package backend
+
+import (
+	"context"
+	"strings"
+)
+
+// messages is Anthropic's Messages API.
+type messages struct{ *service }
+
+func newAnthropic(config Config) (Backend, error) {
+	service, err := newService(config, map[string]string{"X-Api-Key": config.Key, "Anthropic-Version": "2023-06-01"})
+	return messages{service}, err
+}
+
+func (m messages) Ask(ctx context.Context, request Request) (Reply, error) {
+	slots := slotsFor(request.Images)
+	var content []object
+	for _, image := range request.Images {
+		content = append(content, object{"type": "image", "source": object{"type": "base64", "media_type": image.MIME, "data": slots.base64()}})
+	}
+	content = append(content, object{"type": "text", "text": request.Prompt})
+	response, err := m.post(ctx, "/v1/messages", object{
+		"model":      m.config.Model,
+		"max_tokens": request.MaxTokens,
+		"messages":   []object{{"role": "user", "content": content}},
+	}, slots)
+	if err != nil {
+		return Reply{}, err
+	}
+	stop := response.Get("stop_reason").Str
+	if stop == "refusal" {
+		return Reply{}, refusal("the service's safety check stopped the reply")
+	}
+	if !response.Get("content").Exists() {
+		return Reply{}, m.wrongShape()
+	}
+	var text strings.Builder
+	for _, block := range response.Get(`content.#(type=="text")#.text`).Array() {
+		text.WriteString(block.Str)
+	}
+	return Reply{
+		Text:         text.String(),
+		CutOff:       stop == "max_tokens" || stop == "model_context_window_exceeded",
+		InputTokens:  int(response.Get("usage.input_tokens").Int()),
+		OutputTokens: int(response.Get("usage.output_tokens").Int()),
+	}, nil
+}

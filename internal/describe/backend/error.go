@@ -1,0 +1,84 @@
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+)
+
+// Kind says what a failure tells about the next call.
+type Kind int
+
+// The kinds of failure.
+const (
+	Unreachable   Kind = iota // the network
+	Busy                      // a rate limit or a fault of the service: a retry may help
+	Denied                    // the key, its quota or its permissions
+	Misconfigured             // the address, model or a parameter: any image would fail
+	Rejected                  // this image: a refusal, a filter, its format or size
+	Empty                     // no text, or reasoning alone
+)
+
+func (k Kind) String() string {
+	return [...]string{"unreachable", "busy", "denied", "misconfigured", "rejected", "empty"}[k]
+}
+
+// Error is a failed call.
+type Error struct {
+	Kind       Kind
+	Status     int           // the HTTP status; zero when the status was not what failed
+	Message    string        // one short line, with no key and no image data
+	RetryAfter time.Duration // zero: the service did not say
+}
+
+func (e *Error) Error() string {
+	if e.Status == 0 {
+		return e.Message
+	}
+	return fmt.Sprintf("HTTP %d: %s", e.Status, e.Message)
+}
+
+func failure(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+const (
+	maxMessageRunes = 300
+	// Shorter values are placeholders such as "none", and ordinary words.
+	minSecretLength = 8
+)
+
+// encodedData matches what validators echo of an image, whole or abridged.
+var encodedData = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`base64,[\w+/=.\\-]+|(?:iVBORw0K|/9j/|R0lGOD|UklGR)[\w+/=.\\-]*|[A-Za-z0-9+/]{64,}=*`)
+})
+
+// presentable makes any failure an *Error that is fit for a log or a user.
+func presentable(err error, config Config) *Error {
+	shown := Error{Kind: Misconfigured, Message: err.Error()}
+	if known, ok := errors.AsType[*Error](err); ok {
+		shown = *known
+	}
+	text := withoutSecret(shown.Message, config.Key)
+	for _, value := range config.Headers {
+		text = withoutSecret(text, strings.TrimPrefix(value, "Bearer "))
+	}
+	text = encodedData().ReplaceAllString(text, "[data]")
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	if runes := []rune(text); len(runes) > maxMessageRunes {
+		text = string(runes[:maxMessageRunes-1]) + "…"
+	}
+	shown.Message = text
+	return &shown
+}
+
+func withoutSecret(text, secret string) string {
+	if len(secret) < minSecretLength {
+		return text
+	}
+	return strings.ReplaceAll(text, secret, "[key]")
+}

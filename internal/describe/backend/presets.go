@@ -1,0 +1,105 @@
+package backend
+
+import (
+	"net/url"
+	"strings"
+)
+
+// Preset is what is known of a service. A zero limit is unknown or absent.
+// Everything but Model holds for any of the service's models: what depends on
+// the model is applied by the back end itself.
+type Preset struct {
+	Name           string
+	Label          string
+	API            string
+	BaseURL        string
+	Model          string // empty: the user has to name one
+	APIKeyEnv      string // empty: the service needs no key
+	MaxTokensField string
+	MaxTokens      int
+	LongEdge       int // pixels
+	ImageBytes     int // of one image, before base64
+	ImagesPerCall  int
+	MIMETypes      []string
+	Body           map[string]any
+}
+
+// Presets returns the known services. The caller may change the result.
+func Presets() []Preset {
+	const jpeg, png, gif, webp = "image/jpeg", "image/png", "image/gif", "image/webp"
+	return []Preset{
+		{
+			Name: "deepseek", Label: "DeepSeek", API: "openai", BaseURL: "https://api.deepseek.com",
+			Model: "deepseek-flash", APIKeyEnv: "DEEPSEEK_API_KEY",
+			MIMETypes: []string{jpeg, png, gif, webp},
+			Body:      object{"thinking": object{"type": "disabled"}},
+		},
+		{
+			Name: "glm", Label: "Zhipu GLM", API: "openai", BaseURL: "https://open.bigmodel.cn/api/paas/v4",
+			Model: "glm-4v-flash", APIKeyEnv: "ZHIPUAI_API_KEY",
+			LongEdge: 6000, ImageBytes: 5_000_000, ImagesPerCall: 1, MIMETypes: []string{jpeg, png},
+		},
+		{
+			Name: "qwen", Label: "Qwen (Alibaba Model Studio)", API: "openai", BaseURL: "https://dashscope.aliyuncs.com/compatible-mode/v1",
+			Model: "qwen3-vl-flash", APIKeyEnv: "DASHSCOPE_API_KEY",
+			ImageBytes: 7_000_000, MIMETypes: []string{jpeg, png, webp},
+		},
+		{
+			Name: "doubao", Label: "Doubao (Volcengine Ark)", API: "openai", BaseURL: "https://ark.cn-beijing.volces.com/api/v3",
+			Model: "doubao-seed-2-0-lite-260215", APIKeyEnv: "ARK_API_KEY",
+			LongEdge: 6000, ImageBytes: 10_000_000, MIMETypes: []string{jpeg, png, gif, webp},
+		},
+		{
+			Name: "siliconflow", Label: "SiliconFlow", API: "openai", BaseURL: "https://api.siliconflow.cn/v1",
+			Model: "Qwen/Qwen3-VL-32B-Instruct", APIKeyEnv: "SILICONFLOW_API_KEY",
+			MIMETypes: []string{jpeg, png, webp},
+		},
+		{
+			Name: "openrouter", Label: "OpenRouter", API: "openai", BaseURL: "https://openrouter.ai/api/v1",
+			Model: "qwen/qwen3-vl-32b-instruct", APIKeyEnv: "OPENROUTER_API_KEY",
+			MIMETypes: []string{jpeg, png, webp},
+		},
+		{
+			Name: "openai", Label: "OpenAI", API: "openai", BaseURL: "https://api.openai.com/v1",
+			Model: "gpt-5.4-mini", APIKeyEnv: "OPENAI_API_KEY", MaxTokensField: "max_completion_tokens",
+			ImageBytes: 20_000_000, MIMETypes: []string{jpeg, png, webp},
+		},
+		{
+			Name: "anthropic", Label: "Anthropic", API: "anthropic", BaseURL: "https://api.anthropic.com",
+			Model: "claude-haiku-4-5", APIKeyEnv: "ANTHROPIC_API_KEY",
+			LongEdge: 8000, ImageBytes: 3_750_000, ImagesPerCall: 20, MIMETypes: []string{jpeg, png, gif, webp},
+		},
+		{
+			Name: "gemini", Label: "Google Gemini", API: "gemini", BaseURL: "https://generativelanguage.googleapis.com",
+			Model: "gemini-flash-latest", APIKeyEnv: "GEMINI_API_KEY",
+			ImageBytes: 14_000_000, MIMETypes: []string{jpeg, png, webp},
+		},
+		{
+			Name: "lmstudio", Label: "LM Studio", API: "openai", BaseURL: "http://127.0.0.1:1234/v1",
+			MIMETypes: []string{jpeg, png},
+		},
+	}
+}
+
+// PresetFor returns the preset of the service at an address.
+func PresetFor(baseURL string) (Preset, bool) {
+	host := hostOf(baseURL)
+	for _, preset := range Presets() {
+		if hostOf(preset.BaseURL) == host {
+			return preset, true
+		}
+	}
+	return Preset{}, false
+}
+
+func hostOf(address string) string {
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil {
+		return ""
+	}
+	host := strings.TrimSuffix(strings.ToLower(parsed.Host), ":443")
+	if port, found := strings.CutPrefix(host, "localhost:"); found {
+		return "127.0.0.1:" + port
+	}
+	return host
+}

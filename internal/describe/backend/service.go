@@ -1,0 +1,154 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxReplyBytes is far more than any token limit lets a model write.
+const maxReplyBytes = 4 << 20
+
+var sharedTransport = sync.OnceValue(func() http.RoundTripper {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	// The default of 2 would cost most of a request's images a new handshake.
+	transport.MaxIdleConnsPerHost = 16
+	return transport
+})
+
+// service is the HTTP side of a describer, which all the web APIs share.
+type service struct {
+	config Config
+	base   *url.URL
+	header http.Header
+	client *http.Client
+}
+
+// newService checks a configuration. Of the API's own headers, those with no
+// value are left out, and the configured ones replace them.
+func newService(config Config, headers map[string]string) (*service, error) {
+	base, err := url.Parse(strings.TrimSpace(config.BaseURL))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("baseURL must be an address that starts with http:// or https://")
+	}
+	if config.Model == "" {
+		return nil, errors.New("model is missing: name one that takes images")
+	}
+	base.Path, base.RawPath = strings.TrimRight(base.Path, "/"), ""
+	header := http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {"dsh-vision"}}
+	for _, layer := range []map[string]string{headers, config.Headers} {
+		for name, value := range layer {
+			if header.Set(name, value); value == "" {
+				header.Del(name)
+			}
+		}
+	}
+	return &service{config: config, base: base, header: header, client: newClient(config)}, nil
+}
+
+func newClient(config Config) *http.Client {
+	return &http.Client{Transport: cmp.Or(config.Transport, sharedTransport()), CheckRedirect: sameOriginOnly}
+}
+
+// sameOriginOnly follows only a redirect that repeats the call at the same
+// origin. Left alone, net/http would take the body and x-api-key anywhere.
+func sameOriginOnly(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+func bearer(key string) map[string]string {
+	if key == "" {
+		return nil
+	}
+	return map[string]string{"Authorization": "Bearer " + key}
+}
+
+// address appends a path to the base URL. People paste base URLs that already
+// hold the start of that path, or all of it, so the overlap counts once.
+func (s *service) address(path string) string {
+	address := *s.base
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '/') {
+		if trimmed, found := strings.CutSuffix(address.Path, path[:end]); found {
+			address.Path = trimmed
+			break
+		}
+	}
+	address.Path += path
+	return address.String()
+}
+
+// post sends a request with its images and returns the JSON reply.
+func (s *service) post(ctx context.Context, path string, body any, slots imageSlots) (gjson.Result, error) {
+	skeleton, err := encodePatched(body, thinkingSwitch(s.config), s.config.Body)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address(path), nil)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	request.Header = s.header.Clone()
+	if request.ContentLength, request.GetBody, err = slots.fill(skeleton); err != nil {
+		return gjson.Result{}, err
+	}
+	if request.Body, err = request.GetBody(); err != nil {
+		return gjson.Result{}, err
+	}
+	return exchange(s.client, request)
+}
+
+// exchange makes a call and turns everything but a good JSON reply into an *Error.
+func exchange(client *http.Client, request *http.Request) (gjson.Result, error) {
+	host := request.URL.Host
+	response, err := client.Do(request)
+	if err != nil {
+		// The wrapper repeats the URL, whose query may hold a key.
+		return gjson.Result{}, failure(Unreachable, "no answer from %s: %v", host, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	status := response.StatusCode
+	switch {
+	case status >= http.StatusBadRequest:
+		return gjson.Result{}, serviceError(status, response.Header, body)
+	case status >= http.StatusMultipleChoices:
+		return gjson.Result{}, &Error{Kind: Misconfigured, Status: status, Message: redirectAdvice(response)}
+	case err != nil:
+		return gjson.Result{}, failure(Unreachable, "the reply from %s broke off: %v", host, err)
+	case len(body) > maxReplyBytes:
+		return gjson.Result{}, failure(Misconfigured, "the reply from %s is over %d MiB: check baseURL", host, maxReplyBytes>>20)
+	case strings.TrimSpace(string(body)) == "":
+		// DeepSeek, under load, sends blank lines and may then give up.
+		return gjson.Result{}, failure(Busy, "%s sent an empty reply", host)
+	case !isJSON(body):
+		return gjson.Result{}, failure(Misconfigured, "the reply from %s is not JSON: check baseURL, which often ends in /v1", host)
+	case holdsError(body):
+		return gjson.Result{}, serviceError(http.StatusOK, response.Header, body)
+	}
+	return gjson.ParseBytes(body), nil
+}
+
+func redirectAdvice(response *http.Response) string {
+	target, err := response.Location()
+	if err != nil {
+		return "the service redirects, and does not say where: check baseURL"
+	}
+	return fmt.Sprintf("the service redirects to %s://%s%s: if you trust that address, put it in baseURL", target.Scheme, target.Host, target.Path)
+}
+
+// wrongShape is the failure for good JSON that is not the API's reply.
+func (s *service) wrongShape() *Error {
+	return failure(Misconfigured, "the reply from %s is not that of the %s api: check api and baseURL", s.base.Host, s.config.API)
+}
