@@ -1,0 +1,167 @@
+package picture
+
+import (
+	"cmp"
+	"context"
+	"image"
+	"image/draw"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dsh-vision/dsh-vision/internal/picture/resample"
+)
+
+// minSide is the shortest side that every describer accepts: models cut
+// images into patches of up to this size.
+const minSide = 32
+
+// Fit is what a describer takes.
+type Fit struct {
+	MIMETypes []string // nil: PNG and JPEG. It must hold one of the two.
+	LongEdge  int      // zero: 1600 pixels
+	Bytes     int      // zero: 3.75 MB, which is 5 MB in base64
+}
+
+func (fit Fit) withDefaults() Fit {
+	if len(fit.MIMETypes) == 0 {
+		fit.MIMETypes = []string{mimePNG, mimeJPEG}
+	}
+	fit.LongEdge = max(cmp.Or(fit.LongEdge, 1600), minSide)
+	fit.Bytes = cmp.Or(fit.Bytes, 3_750_000)
+	return fit
+}
+
+func (fit Fit) takes(mime string) bool { return slices.Contains(fit.MIMETypes, mime) }
+
+// Encoded is an image file.
+type Encoded struct {
+	MIME string
+	Data []byte
+}
+
+// Prepare returns an image as a describer can take it: one file, or tiles in
+// reading order for a very tall or wide image. An image that needs no change
+// keeps its own bytes, less any metadata.
+func Prepare(ctx context.Context, data []byte, fit Fit) ([]Encoded, error) {
+	return prepare(ctx, data, fit.withDefaults(), true)
+}
+
+// PrepareWhole is like [Prepare] but never cuts tiles.
+func PrepareWhole(ctx context.Context, data []byte, fit Fit) (Encoded, error) {
+	whole, err := prepare(ctx, data, fit.withDefaults(), false)
+	if err != nil {
+		return Encoded{}, err
+	}
+	return whole[0], nil
+}
+
+func prepare(ctx context.Context, data []byte, fit Fit, mayTile bool) ([]Encoded, error) {
+	f, err := open(data)
+	if err != nil {
+		return nil, err
+	}
+	var files []Encoded
+	if own := f.bytes(); f.fits(fit) && len(own) <= fit.Bytes {
+		files = []Encoded{{f.mime, own}}
+		if !f.alpha {
+			return files, nil
+		}
+	}
+	err = f.withPixels(ctx, func(stored image.Image) (err error) {
+		switch {
+		case files != nil && opaque(stored): // screenshots often have an unused alpha channel
+		case mayTile && needsTiles(f.size(), fit.LongEdge):
+			files, err = f.encodeTiles(ctx, f.upright(stored), fit)
+		default:
+			small := shrink(stored, fitWithin(stored.Bounds().Size(), fit.LongEdge))
+			files = make([]Encoded, 1)
+			files[0], err = encode(f.orientation.apply(small), fit, f.lossy)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+func (f *file) fits(fit Fit) bool {
+	size := f.size()
+	return !f.reencode && f.orientation == orientation{} && fit.takes(f.mime) &&
+		min(size.X, size.Y) >= minSide && max(size.X, size.Y) <= fit.LongEdge
+}
+
+func (f *file) encodeTiles(ctx context.Context, img *image.RGBA, fit Fit) ([]Encoded, error) {
+	tiles := Tiles(img, tileLength(img.Rect.Size(), fit.LongEdge))
+	files := make([]Encoded, len(tiles))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, tile := range tiles {
+		group.Go(func() (err error) {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			files[i], err = encode(scaleTo(crop(img, tile), fitWithin(tile.Size(), fit.LongEdge)), fit, f.lossy)
+			return err
+		})
+	}
+	return files, group.Wait()
+}
+
+// fitWithin returns size scaled down, if need be, to a long edge.
+func fitWithin(size image.Point, longEdge int) image.Point {
+	scale := min(1, float64(longEdge)/float64(max(size.X, size.Y)))
+	side := func(n int) int { return max(1, int(math.Round(float64(n)*scale))) }
+	return image.Pt(side(size.X), side(size.Y))
+}
+
+// shrink flattens an image and scales it to size.
+func shrink(img image.Image, size image.Point) *image.RGBA {
+	photo, ok := img.(*image.YCbCr)
+	if !ok || size == photo.Rect.Size() {
+		return scaleTo(flatten(img), size)
+	}
+	// Scaling a JPEG's planes first leaves far fewer pixels to convert.
+	small := image.NewYCbCr(image.Rectangle{Max: size}, image.YCbCrSubsampleRatio444)
+	lastChroma := photo.COffset(photo.Rect.Max.X-1, photo.Rect.Max.Y-1)
+	chroma := image.Rect(0, 0, lastChroma%photo.CStride+1, lastChroma/photo.CStride+1)
+	var planes sync.WaitGroup
+	scale := func(dst, src []byte, stride int, bounds image.Rectangle) {
+		planes.Go(func() {
+			resample.Gray(&image.Gray{Pix: dst, Stride: size.X, Rect: small.Rect}, &image.Gray{Pix: src, Stride: stride, Rect: bounds})
+		})
+	}
+	scale(small.Y, photo.Y, photo.YStride, photo.Rect)
+	scale(small.Cb, photo.Cb, photo.CStride, chroma)
+	scale(small.Cr, photo.Cr, photo.CStride, chroma)
+	planes.Wait()
+	return toRGBA(small)
+}
+
+func scaleTo(img *image.RGBA, size image.Point) *image.RGBA {
+	if size == img.Rect.Size() {
+		return img
+	}
+	return resample.RGBA(img, size)
+}
+
+// crop returns part of img, sharing its memory, with its origin at zero.
+func crop(img *image.RGBA, part image.Rectangle) *image.RGBA {
+	return toRGBA(img.SubImage(part))
+}
+
+// pad centres a tiny image on a ground of its corner's colour.
+func pad(img *image.RGBA) *image.RGBA {
+	size := img.Rect.Size()
+	if min(size.X, size.Y) >= minSide {
+		return img
+	}
+	padded := image.NewRGBA(image.Rect(0, 0, max(size.X, minSide), max(size.Y, minSide)))
+	draw.Draw(padded, padded.Rect, image.NewUniform(img.RGBAAt(0, 0)), image.Point{}, draw.Src)
+	draw.Draw(padded, img.Rect.Add(padded.Rect.Size().Sub(size).Div(2)), img, image.Point{}, draw.Src)
+	return padded
+}
