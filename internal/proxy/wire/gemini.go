@@ -1,0 +1,118 @@
+package wire
+
+import (
+	"iter"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Gemini is Google's generateContent API.
+var Gemini = &Protocol{
+	Name:      "gemini",
+	endpoints: []string{":generatecontent", ":streamgeneratecontent", ":counttokens"},
+	history:   "contents",
+	find:      findInGemini,
+	errorBody: googleError,
+}
+
+var geminiMediaKeys = []string{"text", "inline_data", "file_data", "media_resolution", "video_metadata"}
+
+func findInGemini(r *Request, root value) {
+	_, call, _ := strings.Cut(r.urlPath, "/models/")
+	r.addressTo(call[:max(0, strings.LastIndex(call, ":"))])
+
+	// countTokens may wrap a whole request.
+	for _, request := range slices.AppendSeq([]value{root}, root.all("generate_content_request")) {
+		for _, key := range []string{"system_instruction", "contents"} {
+			for parts := range request.all(key, items, "parts") {
+				findInParts(r, parts)
+			}
+		}
+	}
+}
+
+func findInParts(r *Request, parts value) {
+	for part := range parts.all(items) {
+		if m := geminiMedia(part); m != nil {
+			m.asText = inPlace(part, "", geminiMediaKeys...)
+			r.add(m)
+			continue
+		}
+		// A function response has no text variant of a part: each image is
+		// taken out of it, and the texts follow it together as one part.
+		var texts []string
+		var found []*Media
+		for results := range part.all("function_response", "parts") {
+			for m, removal := range removable(results) {
+				position := len(found)
+				found, texts = append(found, m), append(texts, "")
+				m.asText = func(text string) []Edit {
+					if texts[position] = text; position < len(found)-1 {
+						return []Edit{removal}
+					}
+					return append(follow(parts, part, textPart{Text: strings.Join(texts, "\n")}), removal)
+				}
+				r.add(m)
+			}
+		}
+	}
+}
+
+// removable yields the media in a list, each with the edit that takes it and
+// one comma out. The list stays valid as long as all the edits are made.
+func removable(list value) iter.Seq2[*Media, Edit] {
+	return func(yield func(*Media, Edit) bool) {
+		entries, anyKept := slices.Collect(list.all(items)), false
+		for i, entry := range entries {
+			m, removal := geminiMedia(entry), replace(entry, nil)
+			switch {
+			case m == nil:
+				anyKept = true
+				continue
+			case !list.json.IsArray():
+				removal.with = []byte("[]")
+			case anyKept:
+				removal.start = entries[i-1].end()
+			case i+1 < len(entries):
+				removal.end = entries[i+1].start()
+			}
+			if !yield(m, removal) {
+				return
+			}
+		}
+	}
+}
+
+func geminiMedia(part value) *Media {
+	for inline := range part.all("inline_data") {
+		if mime, content := inline.get("mime_type").text(), inline.get("data"); isVisual(mime, content) {
+			return (&Media{Document: mime == "application/pdf"}).locate(content, value{})
+		}
+	}
+	for file := range part.all("file_data") {
+		mime, uri := file.get("mime_type").text(), file.get("file_uri")
+		if !isVisual(mime, value{}) {
+			continue
+		}
+		m := &Media{Document: mime == "application/pdf"}
+		if address, err := url.Parse(uri.text()); err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "generativelanguage.googleapis.com" {
+			return m.locate(uri, value{})
+		}
+		if !m.Document { // a PDF in the provider's own store is the provider's to read
+			return m.locate(value{}, uri)
+		}
+	}
+	return nil
+}
+
+func googleError(p Problem) any {
+	status, ok := map[int]string{
+		401: "UNAUTHENTICATED", 403: "PERMISSION_DENIED", 404: "NOT_FOUND", 429: "RESOURCE_EXHAUSTED",
+		500: "INTERNAL", 502: "UNAVAILABLE", 503: "UNAVAILABLE",
+	}[p.Status]
+	if !ok {
+		status = "INVALID_ARGUMENT"
+	}
+	return object{"error": object{"code": p.Status, "message": p.Message, "status": status}}
+}

@@ -1,0 +1,139 @@
+package wire
+
+import (
+	"maps"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+)
+
+// Responses is OpenAI's Responses API.
+var Responses = &Protocol{
+	Name:      "responses",
+	endpoints: []string{"/responses", "/responses/compact", "/responses/input_tokens"},
+	history:   "input",
+	find:      findInResponses,
+	errorBody: openAIError,
+	appender:  appendToResponses,
+}
+
+var responsesMediaKeys = []string{"type", "text", "image_url", "detail", "file_id", "file_data", "file_url", "filename"}
+
+func findInResponses(r *Request, root value) {
+	r.addressTo(root.texts("model")...)
+	for part := range root.all("prompt", "variables", anyKey) {
+		findInPart(r, part, "input_text")
+	}
+	for input := range root.all("input") {
+		for item := range input.all(items) {
+			findInItem(r, input, item)
+		}
+	}
+}
+
+func findInItem(r *Request, input, item value) {
+	// These two items have no text form, and their calls need them. Each stays,
+	// without its image, and a message follows it.
+	followed := func(emptied Edit) func(string) []Edit {
+		return func(text string) []Edit {
+			message := object{"type": "message", "role": "user", "content": []textPart{{"input_text", text}}}
+			return append(follow(input, item, message), emptied)
+		}
+	}
+	switch {
+	case item.has("type", "computer_call_output"):
+		output := item.get("output")
+		if address, id := output.get("image_url"), output.get("file_id"); address.exists() || id.exists() {
+			emptied := rebuild(output, object{"type": "computer_screenshot"}, responsesMediaKeys...)
+			r.add((&Media{asText: followed(emptied), asInline: inlineImage(output)}).locate(address, id))
+		}
+	case item.has("type", "image_generation_call"):
+		if result := item.get("result"); result.head() != "" {
+			r.add((&Media{asText: followed(replace(result, []byte("null")))}).locate(result, value{}))
+		}
+	case item.has("type", "code_interpreter_call"):
+		for output := range item.all("outputs", items) {
+			if output.has("type", "image") {
+				asLogs := func(text string) []Edit {
+					return []Edit{rebuild(output, object{"type": "logs", "logs": text}, "type", "url")}
+				}
+				r.add((&Media{asText: asLogs}).locate(output.get("url"), value{}))
+			}
+		}
+	case item.has("type", "function_call_output", "custom_tool_call_output"):
+		for part := range item.all("output", items) {
+			findInPart(r, part, "input_text")
+		}
+	default:
+		textType := "input_text"
+		if item.has("role", "assistant") {
+			textType = "output_text"
+		}
+		for part := range item.all("content", items) {
+			findInPart(r, part, textType)
+		}
+	}
+}
+
+func findInPart(r *Request, part value, textType string) {
+	var m *Media
+	switch {
+	case part.has("type", "input_image"):
+		m = new(Media).locate(part.get("image_url"), part.get("file_id"))
+	case part.has("type", "input_file"):
+		content := part.get("file_data")
+		if !content.exists() {
+			content = part.get("file_url")
+		}
+		if m = (&Media{Document: true}).locate(content, part.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual("", content) {
+			return
+		}
+	default:
+		return
+	}
+	m.asText, m.asInline = inPlace(part, textType, responsesMediaKeys...), inlineImage(part)
+	r.add(m)
+}
+
+func inlineImage(part value) func(mime, encoded string) Edit {
+	return func(mime, encoded string) Edit {
+		return rebuild(part, object{"image_url": dataURL(mime, encoded)}, "image_url", "file_id")
+	}
+}
+
+func appendToResponses(text string) Appender {
+	const id = "msg_dsh_vision"
+	spoke, outputs := false, int64(0)
+	message := func(status string, content ...any) object {
+		return object{"type": "message", "id": id, "role": "assistant", "status": status, "content": append([]any{}, content...)}
+	}
+	part := func(text string) object { return object{"type": "output_text", "text": text, "annotations": []any{}} }
+
+	return func(data []byte) (before []Event, changed []byte) {
+		event := gjson.ParseBytes(data)
+		kind := event.Get("type").Str
+		spoke = spoke || kind == "response.output_text.delta" && !isBlank(event.Get("delta").Str)
+		outputs = max(outputs, event.Get("output_index").Int()+1)
+		if !spoke || kind != "response.completed" {
+			return nil, nil
+		}
+		sequence := event.Get("sequence_number").Int()
+		add := func(kind string, fields object) {
+			maps.Copy(fields, object{"output_index": outputs, "sequence_number": sequence})
+			before = append(before, typedEvent(kind, fields))
+			sequence++
+		}
+		done := message("completed", part(text))
+		add("response.output_item.added", object{"item": message("in_progress")})
+		add("response.content_part.added", object{"item_id": id, "content_index": 0, "part": part("")})
+		add("response.output_text.delta", object{"item_id": id, "content_index": 0, "delta": text})
+		add("response.output_text.done", object{"item_id": id, "content_index": 0, "text": text})
+		add("response.content_part.done", object{"item_id": id, "content_index": 0, "part": part(text)})
+		add("response.output_item.done", object{"item": done})
+		changed, _ = sjson.SetBytes(data, "sequence_number", sequence)
+		if event.Get("response.output").IsArray() {
+			changed, _ = sjson.SetRawBytes(changed, "response.output.-1", encode(done))
+		}
+		return before, changed
+	}
+}

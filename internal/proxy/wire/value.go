@@ -1,0 +1,118 @@
+package wire
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// Path steps that are not keys.
+const (
+	// items steps into each element of a list. An object stands for a list of
+	// one, which Gemini's API accepts.
+	items = "#"
+	// anyKey steps into each member of an object.
+	anyKey = "*"
+)
+
+// value is a JSON value in an outline. The zero value is an absent one.
+type value struct {
+	json    gjson.Result
+	outline *outline
+}
+
+// all yields every value at a path. Providers disagree on which of two equal
+// keys wins and on how keys are spelled, so it follows every reading.
+func (v value) all(path ...string) iter.Seq[value] {
+	return func(yield func(value) bool) { v.walk(path, yield) }
+}
+
+func (v value) walk(path []string, yield func(value) bool) bool {
+	if len(path) == 0 {
+		return yield(v)
+	}
+	step, rest := path[0], path[1:]
+	if step == items && v.json.IsObject() {
+		return v.walk(rest, yield)
+	}
+	more := true
+	if v.json.IsObject() || step == items && v.json.IsArray() {
+		v.json.ForEach(func(key, child gjson.Result) bool {
+			if step == items || step == anyKey || sameKey(key.Str, step) {
+				more = value{child, v.outline}.walk(rest, yield)
+			}
+			return more
+		})
+	}
+	return more
+}
+
+// sameKey compares keys as Go servers and Gemini do between them: without
+// regard to case or underscores. The name must be in lower case.
+func sameKey(key, name string) bool {
+	for {
+		switch {
+		case key != "" && key[0] == '_':
+			key = key[1:]
+		case name != "" && name[0] == '_':
+			name = name[1:]
+		case key == "" || name == "":
+			return key == name
+		case key[0] != name[0] && key[0] != name[0]-'a'+'A':
+			return false
+		default:
+			key, name = key[1:], name[1:]
+		}
+	}
+}
+
+// get returns the last value at a path that is not null.
+func (v value) get(path ...string) (last value) {
+	for found := range v.all(path...) {
+		if found.json.Type != gjson.Null {
+			last = found
+		}
+	}
+	return last
+}
+
+// has reports whether a member is one of some short strings.
+func (v value) has(key string, choices ...string) bool {
+	for member := range v.all(key) {
+		if slices.Contains(choices, member.json.Str) {
+			return true
+		}
+	}
+	return false
+}
+
+func (v value) texts(path ...string) (texts []string) {
+	for found := range v.all(path...) {
+		texts = append(texts, found.text())
+	}
+	return texts
+}
+
+func (v value) exists() bool   { return v.outline != nil }
+func (v value) isString() bool { return v.json.Type == gjson.String }
+func (v value) start() int     { return v.outline.inBody(v.json.Index) }
+func (v value) end() int       { return v.outline.inBody(v.json.Index + len(v.json.Raw)) }
+func (v value) raw() []byte    { return v.outline.body[v.start():v.end()] }
+
+// text returns a string's contents, and "" for any other value.
+func (v value) text() string {
+	if v.json.Raw != `""` {
+		return v.json.Str
+	}
+	return gjson.ParseBytes(v.raw()).Str
+}
+
+// head returns at least the first 64 characters of text, cheaply.
+func (v value) head() string {
+	if v.json.Raw != `""` {
+		return v.json.Str
+	}
+	raw := v.raw()
+	return gjson.Parse(string(raw[:min(len(raw)-1, 2*longString+8)]) + `"`).Str
+}

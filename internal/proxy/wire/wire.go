@@ -1,0 +1,169 @@
+// Package wire knows where images sit in each provider protocol, and how to
+// put text in their place without touching any other byte. It does no I/O.
+package wire
+
+import (
+	"iter"
+	"path"
+	"strings"
+)
+
+// Protocol is one provider API.
+type Protocol struct {
+	Name string
+
+	endpoints []string // how the path of a request that may hold images ends
+	history   string   // the key of the list of messages
+	find      func(r *Request, root value)
+	errorBody func(Problem) any
+	// appender is nil for a protocol that DSH does not speak.
+	appender func(text string) Appender
+}
+
+var protocols = []*Protocol{Chat, Messages, Responses, Gemini}
+
+// Detect returns the protocol whose images a request to urlPath may hold, or
+// nil. It is lenient about case and slashes, because providers are.
+func Detect(urlPath string) *Protocol {
+	urlPath = strings.ToLower(path.Clean("/" + urlPath))
+	for _, protocol := range protocols {
+		for _, endpoint := range protocol.endpoints {
+			if strings.HasSuffix(urlPath, endpoint) {
+				return protocol
+			}
+		}
+	}
+	return nil
+}
+
+// Request is a body that has been searched for images. It points into the
+// body, which must not change while the Request or its edits are in use.
+type Request struct {
+	// Model is the model that the request asks for.
+	Model string
+	// Media lists the images and PDFs, oldest first.
+	Media []*Media
+
+	protocol *Protocol
+	urlPath  string
+	root     value
+	models   []string // of the part being searched
+}
+
+// Find checks the structure of a body and locates its images. It looks in the
+// protocol's own positions only, since tool arguments can hold look-alikes.
+func (p *Protocol) Find(urlPath string, body []byte, maxDepth int) (*Request, error) {
+	root, err := parse(body, maxDepth)
+	if err != nil {
+		return nil, err
+	}
+	r := &Request{protocol: p, urlPath: urlPath, root: root}
+	p.find(r, root)
+	return r, nil
+}
+
+// addressTo notes the model that the media found next are meant for.
+func (r *Request) addressTo(names ...string) {
+	r.models = names
+	if r.Model == "" && len(names) > 0 {
+		r.Model = names[len(names)-1]
+	}
+}
+
+func (r *Request) add(m *Media) {
+	m.Models = r.models
+	r.Media = append(r.Media, m)
+}
+
+// Opening returns the text of the first user message, which tells one
+// conversation from another when the client sends no id.
+func (r *Request) Opening() string {
+	for message := range r.userMessages() {
+		var opening strings.Builder
+		for text := range textsOf(message) {
+			opening.WriteString(text.text())
+		}
+		return opening.String()
+	}
+	return ""
+}
+
+// AsksFor reports whether the last user message begins with a short prefix.
+func (r *Request) AsksFor(prefix string) bool {
+	var last value
+	for last = range r.userMessages() { //nolint:revive // only the last one matters
+	}
+	for text := range textsOf(last) {
+		if strings.HasPrefix(text.head(), prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+// UserTexts yields every piece of text in the user's messages.
+func (r *Request) UserTexts() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for message := range r.userMessages() {
+			for text := range textsOf(message) {
+				if !yield(text.text()) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *Request) userMessages() iter.Seq[value] {
+	return func(yield func(value) bool) {
+		for message := range r.root.all(r.protocol.history, items) {
+			if message.has("role", "user") && !yield(message) {
+				return
+			}
+		}
+	}
+}
+
+func textsOf(message value) iter.Seq[value] {
+	return func(yield func(value) bool) {
+		for _, path := range [][]string{{"content"}, {"content", items, "text"}, {"parts", items, "text"}} {
+			for text := range message.all(path...) {
+				if text.isString() && !yield(text) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Problem is an error of the proxy's own, for a client to show.
+type Problem struct {
+	Status  int
+	Code    string
+	Message string
+}
+
+// ErrorBody renders a problem as the protocol's providers would.
+func (p *Protocol) ErrorBody(problem Problem) []byte {
+	return encode(p.errorBody(problem))
+}
+
+// errorType is the name that OpenAI's and Anthropic's APIs share for a status.
+func errorType(status int) string {
+	switch {
+	case status == 401:
+		return "authentication_error"
+	case status == 403:
+		return "permission_error"
+	case status == 404:
+		return "not_found_error"
+	case status == 429:
+		return "rate_limit_error"
+	case status >= 500:
+		return "api_error"
+	default:
+		return "invalid_request_error"
+	}
+}
+
+type object = map[string]any
