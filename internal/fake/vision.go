@@ -90,11 +90,13 @@ func NewVision(t testing.TB, api string) *Vision {
 		service = visionAPI{ollama, "", "/api/chat", needBearer, readOllama}
 		serveOllamaModels(mux, vision)
 	case "copilot":
-		service = visionAPI{chat, "", "/chat/completions", serveCopilotTokens(mux, vision), readCopilot}
+		needToken := serveCopilotTokens(mux, vision)
+		service = visionAPI{chat, "", "/chat/completions", needToken, readCopilotChat}
+		mux.Handle("POST /responses", vision.handler(visionAPI{protocol: responses, authorize: needToken, read: readCopilotResponses}))
 	default:
 		t.Fatalf("there is no fake for the api %q", api)
 	}
-	mux.HandleFunc("POST "+service.base+service.path, func(w http.ResponseWriter, r *http.Request) { vision.serve(service, w, r) })
+	mux.Handle("POST "+service.base+service.path, vision.handler(service))
 	vision.server = listen(t, mux)
 	vision.URL = vision.server.URL + service.base
 	return vision
@@ -104,6 +106,10 @@ func NewVision(t testing.TB, api string) *Vision {
 func (v *Vision) Close() {
 	v.server.CloseClientConnections()
 	v.server.Close()
+}
+
+func (v *Vision) handler(api visionAPI) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { v.serve(api, w, r) }
 }
 
 func (v *Vision) serve(api visionAPI, w http.ResponseWriter, r *http.Request) {

@@ -1,9 +1,6 @@
 package backend
 
-import (
-	"context"
-	"strings"
-)
+import "context"
 
 // messages is Anthropic's Messages API.
 type messages struct{ *service }
@@ -30,17 +27,13 @@ func (m messages) Ask(ctx context.Context, request Request) (Reply, error) {
 	}
 	stop := response.Get("stop_reason").Str
 	if stop == "refusal" {
-		return Reply{}, refusal("the service's safety check stopped the reply")
+		return Reply{}, filtered(stop)
 	}
 	if !response.Get("content").Exists() {
 		return Reply{}, m.wrongShape()
 	}
-	var text strings.Builder
-	for _, block := range response.Get(`content.#(type=="text")#.text`).Array() {
-		text.WriteString(block.Str)
-	}
 	return Reply{
-		Text:         text.String(),
+		Text:         joined(response.Get(`content.#(type=="text")#.text`)),
 		CutOff:       stop == "max_tokens" || stop == "model_context_window_exceeded",
 		InputTokens:  int(response.Get("usage.input_tokens").Int()),
 		OutputTokens: int(response.Get("usage.output_tokens").Int()),

@@ -42,7 +42,7 @@ type Backend interface {
 // Config says where a model is and how to talk to it.
 type Config struct {
 	API     string // one of APIs
-	BaseURL string // empty: the API's usual address, for gemini, ollama and copilot
+	BaseURL string // gemini, ollama and copilot have defaults; copilot's is GitHub's API
 	Model   string
 	Key     string // empty: no credentials are sent
 
@@ -73,8 +73,18 @@ func New(config Config) (Backend, error) {
 	switch config.API {
 	case "openai":
 		connect = newOpenAI
+	case "responses":
+		connect = newResponses
 	case "anthropic":
 		connect = newAnthropic
+	case "gemini":
+		connect = newGemini
+	case "ollama":
+		connect = newOllama
+	case "copilot":
+		connect = newCopilot
+	case "antigravity":
+		connect = newAntigravity
 	default:
 		return nil, fmt.Errorf("unknown api %q: use one of %s", config.API, strings.Join(APIs, ", "))
 	}

@@ -30,10 +30,11 @@ var symptoms = sync.OnceValue(func() []symptom {
 			`model.not.(found|supported)`, `max_(completion_|output_)?tokens`,
 		)},
 		{Rejected, anyOf(
-			`content.?(filter|policy|management)`, `data.?inspection.?failed`, `inappropriate content`, `content exists risk`,
+			`content.?(filter|policy|management)`, `bio_policy`, `data.?inspection.?failed`, `inappropriate content`, `content exists risk`,
 			`sensitive.?content`, `safety system`, `flagged`, `敏感`,
-			`(invalid|unsupported|corrupt(ed)?|truncated).image\b`, `image.(parse.error|too.(large|small))`,
-			`invalid.image.(format|size)`, `unsupported (image )?(mime|media).?type:? .?image/`,
+			`(invalid|unsupported|corrupt(ed)?|truncated).image( (data|file|format|size)|\s*($|[^\w\s]))`, `image.(parse.error|too.(large|small))`,
+			`invalid_image_(format|size|mode)`, `image_file_too_large`, `unsupported_image_media_type`,
+			`unsupported (image )?(mime|media).?type:? .?image/`,
 			`(could not|cannot|unable to|failed to) (process|decode|load|parse|read|identify) (the )?(input )?image`,
 			`\bimage\b.{0,60}(too (large|big|small)|exceeds?|is not valid|cannot be opened|unknown format|must be (larger|smaller|less)|do not meet)`,
 			`(图片|图像).{0,12}(格式|解析|大小|尺寸|过大|过小|损坏)`,
@@ -74,6 +75,11 @@ func classify(status int, words string) Kind {
 		// A rate limit may count images or tokens, and is a fault of neither.
 		if status == http.StatusTooManyRequests && symptom.kind != Denied {
 			break
+		}
+		// A server in trouble also "fails to process" good images. Ollama's
+		// decoder is the one known to blame an image with a 500.
+		if status >= http.StatusInternalServerError && symptom.kind == Rejected && !strings.Contains(words, "image: unknown format") {
+			continue
 		}
 		if symptom.words.MatchString(words) {
 			return symptom.kind
@@ -127,7 +133,7 @@ func readReport(body []byte) report {
 		found.message += ": " + raw
 	}
 	found.codes = root.Get("[error.code,error.type,error.status,code]").Raw
-	if code := int(root.Get("error.code").Int()); code >= 400 && code < 600 {
+	if code := int(cmp.Or(root.Get("error.code").Int(), root.Get("code").Int())); code >= 400 && code < 600 {
 		found.status = code
 	}
 	found.retryDelay, _ = time.ParseDuration(root.Get("error.details.#.retryDelay|0").Str) // Gemini

@@ -66,7 +66,7 @@ func OllamaModels(ctx context.Context, baseURL string) ([]string, error) {
 				continue // one damaged model must not hide the others
 			}
 		}
-		if !inCloud(name, model) && model.Get(`capabilities.#(=="vision")`).Exists() {
+		if !inCloud(name, model) && seesImages(model) {
 			names = append(names, name)
 		}
 	}
@@ -74,7 +74,12 @@ func OllamaModels(ctx context.Context, baseURL string) ([]string, error) {
 	return names, nil
 }
 
+func seesImages(model gjson.Result) bool {
+	return model.Get(`capabilities.#(=="vision")`).Exists()
+}
+
 func inCloud(name string, model gjson.Result) bool {
+	name = strings.ToLower(name)
 	return model.Get("remote_host").Str != "" || model.Get("remote_model").Str != "" ||
 		strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud")
 }

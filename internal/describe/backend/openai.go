@@ -31,8 +31,9 @@ func (c chatCompletions) Ask(ctx context.Context, request Request) (Reply, error
 	}
 	limit := object{c.maxTokensField(): request.MaxTokens}
 	response, err := c.sdk(slots, limit).CreateChatCompletion(ctx, call)
-	if err != nil {
-		return Reply{}, c.sdkError(err)
+	// Compatible servers mistype fields that do not matter; the rest is still decoded.
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
+		return Reply{}, err
 	}
 	if response.Choices == nil && response.ID == "" {
 		return Reply{}, c.wrongShape()
@@ -45,9 +46,9 @@ func (c chatCompletions) Ask(ctx context.Context, request Request) (Reply, error
 		}
 		switch choice.FinishReason {
 		case openai.FinishReasonContentFilter, "sensitive": // the second is Zhipu's
-			return Reply{}, refusal("the service's content filter stopped the reply")
+			return Reply{}, filtered(string(choice.FinishReason))
 		case "error", "network_error", "insufficient_system_resource": // OpenRouter, Zhipu, DeepSeek
-			return Reply{}, failure(Busy, "the service broke off its reply (%s)", choice.FinishReason)
+			return Reply{}, brokenOff(string(choice.FinishReason))
 		}
 		if reply.Text == "" {
 			reply.Text, reply.CutOff = chatText(choice.Message), choice.FinishReason == openai.FinishReasonLength
@@ -95,8 +96,9 @@ func (c chatCompletions) maxTokensField() string {
 }
 
 // sdk returns a go-openai client for one call. It sends through post, for
-// what the library lacks: extra fields, and errors inside a 200.
-func (s *service) sdk(slots imageSlots, extra object) *openai.Client {
+// what the library lacks: extra fields, errors inside a 200, and images that
+// are not copied.
+func (c chatCompletions) sdk(slots imageSlots, extra object) *openai.Client {
 	config := openai.DefaultConfig("")
 	config.BaseURL = ""
 	config.HTTPClient = doer(func(request *http.Request) (*http.Response, error) {
@@ -104,20 +106,13 @@ func (s *service) sdk(slots imageSlots, extra object) *openai.Client {
 		if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
 			return nil, err
 		}
-		reply, err := s.post(request.Context(), request.URL.Path, merged(body, extra), slots)
+		reply, err := c.post(request.Context(), request.URL.Path, merged(body, extra), slots)
 		if err != nil {
 			return nil, err
 		}
 		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(reply.Raw))}, nil
 	})
 	return openai.NewClientWithConfig(config)
-}
-
-func (s *service) sdkError(err error) error {
-	if _, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return s.wrongShape()
-	}
-	return err
 }
 
 type doer func(*http.Request) (*http.Response, error)

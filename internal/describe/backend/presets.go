@@ -36,17 +36,17 @@ func Presets() []Preset {
 		},
 		{
 			Name: "glm", Label: "Zhipu GLM", API: "openai", BaseURL: "https://open.bigmodel.cn/api/paas/v4",
-			Model: "glm-4v-flash", APIKeyEnv: "ZHIPUAI_API_KEY",
+			Model: "glm-4.6v-flash", APIKeyEnv: "ZHIPUAI_API_KEY",
 			LongEdge: 6000, ImageBytes: 5_000_000, ImagesPerCall: 1, MIMETypes: []string{jpeg, png},
 		},
 		{
 			Name: "qwen", Label: "Qwen (Alibaba Model Studio)", API: "openai", BaseURL: "https://dashscope.aliyuncs.com/compatible-mode/v1",
-			Model: "qwen3-vl-flash", APIKeyEnv: "DASHSCOPE_API_KEY",
+			Model: "qwen3.8-flash", APIKeyEnv: "DASHSCOPE_API_KEY",
 			ImageBytes: 7_000_000, MIMETypes: []string{jpeg, png, webp},
 		},
 		{
 			Name: "doubao", Label: "Doubao (Volcengine Ark)", API: "openai", BaseURL: "https://ark.cn-beijing.volces.com/api/v3",
-			Model: "doubao-seed-2-0-lite-260215", APIKeyEnv: "ARK_API_KEY",
+			Model: "doubao-seed-2-0-lite-260428", APIKeyEnv: "ARK_API_KEY",
 			LongEdge: 6000, ImageBytes: 10_000_000, MIMETypes: []string{jpeg, png, gif, webp},
 		},
 		{
@@ -56,22 +56,22 @@ func Presets() []Preset {
 		},
 		{
 			Name: "openrouter", Label: "OpenRouter", API: "openai", BaseURL: "https://openrouter.ai/api/v1",
-			Model: "qwen/qwen3-vl-32b-instruct", APIKeyEnv: "OPENROUTER_API_KEY",
+			Model: "qwen/qwen3.8-flash", APIKeyEnv: "OPENROUTER_API_KEY",
 			MIMETypes: []string{jpeg, png, webp},
 		},
 		{
 			Name: "openai", Label: "OpenAI", API: "openai", BaseURL: "https://api.openai.com/v1",
-			Model: "gpt-5.4-mini", APIKeyEnv: "OPENAI_API_KEY", MaxTokensField: "max_completion_tokens",
+			Model: "gpt-6-luna", APIKeyEnv: "OPENAI_API_KEY", MaxTokensField: "max_completion_tokens",
 			ImageBytes: 20_000_000, MIMETypes: []string{jpeg, png, webp},
 		},
 		{
 			Name: "anthropic", Label: "Anthropic", API: "anthropic", BaseURL: "https://api.anthropic.com",
-			Model: "claude-haiku-4-5", APIKeyEnv: "ANTHROPIC_API_KEY",
+			Model: "claude-haiku-5-5", APIKeyEnv: "ANTHROPIC_API_KEY",
 			LongEdge: 8000, ImageBytes: 3_750_000, ImagesPerCall: 20, MIMETypes: []string{jpeg, png, gif, webp},
 		},
 		{
-			Name: "gemini", Label: "Google Gemini", API: "gemini", BaseURL: "https://generativelanguage.googleapis.com",
-			Model: "gemini-flash-latest", APIKeyEnv: "GEMINI_API_KEY",
+			Name: "gemini", Label: "Google Gemini", API: "gemini", BaseURL: geminiURL,
+			Model: "gemini-3.8-flash", APIKeyEnv: "GEMINI_API_KEY",
 			ImageBytes: 14_000_000, MIMETypes: []string{jpeg, png, webp},
 		},
 		{

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 // usable returns the answer in a reply, or says why it holds none.
@@ -24,6 +26,23 @@ func usable(reply Reply, aboutImages bool) (Reply, error) {
 
 func refusal(reason string) *Error {
 	return failure(Rejected, "the model refused the image: %s", reason)
+}
+
+func filtered(reason string) *Error {
+	return failure(Rejected, "the service's content filter stopped the reply (%s)", reason)
+}
+
+func brokenOff(reason string) *Error {
+	return failure(Busy, "the service did not finish its reply (%s)", reason)
+}
+
+// joined returns the strings of a JSON array as one.
+func joined(texts gjson.Result) string {
+	var text strings.Builder
+	for _, part := range texts.Array() {
+		text.WriteString(part.Str)
+	}
+	return text.String()
 }
 
 // Only a block that opens the reply is reasoning: a screenshot may show the

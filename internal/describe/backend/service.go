@@ -1,15 +1,17 @@
 package backend
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
+	"time"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -21,6 +23,8 @@ var sharedTransport = sync.OnceValue(func() http.RoundTripper {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	// The default of 2 would cost most of a request's images a new handshake.
 	transport.MaxIdleConnsPerHost = 16
+	// A network that drops packets must leave time for winCurlPath or another describer.
+	transport.DialContext = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 	return transport
 })
 
@@ -46,6 +50,13 @@ func newService(config Config, headers map[string]string) (*service, error) {
 	header := http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {"dsh-vision"}}
 	for _, layer := range []map[string]string{headers, config.Headers} {
 		for name, value := range layer {
+			// Refused here, since net/http would report them as network failures.
+			if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == ':' }) {
+				return nil, fmt.Errorf("%q is not a header name", name)
+			}
+			if strings.ContainsFunc(value, unicode.IsControl) {
+				return nil, fmt.Errorf("the key or value for the %s header holds a line break or a control character", name)
+			}
 			if header.Set(name, value); value == "" {
 				header.Del(name)
 			}
@@ -55,7 +66,14 @@ func newService(config Config, headers map[string]string) (*service, error) {
 }
 
 func newClient(config Config) *http.Client {
-	return &http.Client{Transport: cmp.Or(config.Transport, sharedTransport()), CheckRedirect: sameOriginOnly}
+	transport := config.Transport
+	if transport == nil {
+		transport = sharedTransport()
+	}
+	if config.WinCurlPath != "" {
+		transport = winCurl{direct: transport, program: config.WinCurlPath, stateDir: config.StateDir}
+	}
+	return &http.Client{Transport: transport, CheckRedirect: sameOriginOnly}
 }
 
 // sameOriginOnly follows only a redirect that repeats the call at the same
@@ -89,24 +107,30 @@ func (s *service) address(path string) string {
 	return address.String()
 }
 
-// post sends a request with its images and returns the JSON reply.
+// post asks the model, with the describer's extra fields, and returns the reply.
 func (s *service) post(ctx context.Context, path string, body any, slots imageSlots) (gjson.Result, error) {
-	skeleton, err := encodePatched(body, thinkingSwitch(s.config), s.config.Body)
+	request, err := s.newPost(ctx, path, body, slots, thinkingSwitch(s.config), s.config.Body)
 	if err != nil {
-		return gjson.Result{}, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address(path), nil)
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	request.Header = s.header.Clone()
-	if request.ContentLength, request.GetBody, err = slots.fill(skeleton); err != nil {
-		return gjson.Result{}, err
-	}
-	if request.Body, err = request.GetBody(); err != nil {
 		return gjson.Result{}, err
 	}
 	return exchange(s.client, request)
+}
+
+func (s *service) newPost(ctx context.Context, path string, body any, slots imageSlots, patches ...object) (*http.Request, error) {
+	skeleton, err := encodePatched(body, patches...)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.address(path), nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = s.header.Clone()
+	if request.ContentLength, request.GetBody, err = slots.fill(skeleton); err != nil {
+		return nil, err
+	}
+	request.Body, err = request.GetBody()
+	return request, err
 }
 
 // exchange makes a call and turns everything but a good JSON reply into an *Error.

@@ -1,0 +1,88 @@
+package backend
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// ollama is Ollama's own API. Its OpenAI layer cannot set the context length,
+// and the default of 4,096 tokens is too short for a screenshot and its text.
+type ollama struct{ *service }
+
+func newOllama(config Config) (_ Backend, err error) {
+	if config.BaseURL == "" {
+		if config.BaseURL, err = OllamaAddress(os.Getenv("OLLAMA_HOST")); err != nil {
+			return nil, err
+		}
+	}
+	config.BaseURL = strings.TrimSuffix(strings.TrimRight(config.BaseURL, "/"), "/v1")
+	service, err := newService(config, bearer(config.Key))
+	return ollama{service}, err
+}
+
+func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
+	if err := o.checkModel(ctx); err != nil {
+		return Reply{}, err
+	}
+	slots := slotsFor(request.Images)
+	var images []string
+	for range request.Images {
+		images = append(images, slots.base64())
+	}
+	response, err := o.post(ctx, "/api/chat", object{
+		"model":    o.config.Model,
+		"messages": []object{{"role": "user", "content": request.Prompt, "images": images}},
+		"stream":   false,
+		"think":    false,
+		"options":  object{"num_predict": request.MaxTokens, "num_ctx": contextLength(request)},
+	}, slots)
+	switch {
+	case err != nil:
+		return Reply{}, err
+	case !response.Get("message").IsObject():
+		return Reply{}, o.wrongShape()
+	case !response.Get("done").Bool(): // its runner died, or gave up on a model that repeats itself
+		return Reply{}, brokenOff("not done")
+	}
+	return Reply{
+		Text:         response.Get("message.content").Str,
+		CutOff:       response.Get("done_reason").Str == "length",
+		InputTokens:  int(response.Get("prompt_eval_count").Int()),
+		OutputTokens: int(response.Get("eval_count").Int()),
+	}, nil
+}
+
+// checkModel runs before every call, because Ollama would not refuse by itself:
+// it forwards a cloud entry's images, and may drop those of a text-only model,
+// which then makes up a description.
+func (o ollama) checkModel(ctx context.Context) error {
+	name := o.config.Model
+	var model gjson.Result
+	if !inCloud(name, model) {
+		question, err := o.newPost(ctx, "/api/show", object{"model": name}, slotsFor(nil))
+		if err != nil {
+			return err
+		}
+		if model, err = exchange(o.client, question); err != nil {
+			return err
+		}
+	}
+	if inCloud(name, model) {
+		return failure(Misconfigured, "%s runs in Ollama's cloud: name a local model, or use api openai to send images there", name)
+	}
+	if !seesImages(model) {
+		return failure(Misconfigured, "%s takes no images: name a model that `ollama show` lists with vision", name)
+	}
+	return nil
+}
+
+// contextLength fits a request. It moves in big steps, since Ollama loads the
+// model again whenever it changes.
+func contextLength(request Request) int {
+	const step, tokensPerImage = 16384, 4096
+	needed := len(request.Prompt)/2 + len(request.Images)*tokensPerImage + request.MaxTokens
+	return (needed/step + 1) * step
+}
