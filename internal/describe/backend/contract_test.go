@@ -153,8 +153,8 @@ func TestRateLimitSaysHowLong(t *testing.T) {
 func TestWrongKeyIsDeniedAndNotRepeated(t *testing.T) {
 	eachAPI(t, webAPIs, func(t *testing.T, d describer) {
 		d.service.Key, d.Key = "sk-the-right-key", "sk-the-wrong-key"
-		if failed := mustFail(t, d.Config, backend.Denied, ""); strings.Contains(failed.Error(), d.Key) {
-			t.Errorf("the key is in %q", failed)
+		if failed := mustFail(t, d.Config, backend.Denied, ""); strings.Contains(failed.Message, d.Key) {
+			t.Errorf("the key is in %q", failed.Message)
 		}
 	})
 }
@@ -182,7 +182,7 @@ func TestDeadServiceIsUnreachable(t *testing.T) {
 		d.Transport = noNetwork
 		d.BaseURL += "?key=secret-in-query"
 		if failed := mustFail(t, d.Config, backend.Unreachable, "127.0.0.1"); strings.Contains(failed.Message, "secret-in-query") {
-			t.Errorf("the query is in %q", failed)
+			t.Errorf("the query is in %q", failed.Message)
 		}
 	})
 }

@@ -96,7 +96,10 @@ func fakePowerShell(_ string, args []string) (string, error) {
 	return "", nil
 }
 
-func fakeNetstat(string, []string) (string, error) {
+func fakeNetstat(_ string, args []string) (string, error) {
+	if !slices.Contains(args, "-ano") {
+		return "", errors.New("without -ano there are no listeners, numbers or process ids")
+	}
 	return strings.ReplaceAll(`
 Aktive Verbindungen
 

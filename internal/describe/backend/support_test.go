@@ -64,7 +64,7 @@ func mustAsk(t *testing.T, config backend.Config) backend.Reply {
 }
 
 // mustFail asks, and checks the kind of the failure and words of its message.
-func mustFail(t *testing.T, config backend.Config, kind backend.Kind, words string) *backend.Error {
+func mustFail(t *testing.T, config backend.Config, kind backend.Kind, words string) backend.Error {
 	t.Helper()
 	reply, err := ask(t, config)
 	failed, ok := errors.AsType[*backend.Error](err)
@@ -74,7 +74,7 @@ func mustFail(t *testing.T, config backend.Config, kind backend.Kind, words stri
 	if failed.Kind != kind || !strings.Contains(failed.Message, words) || reply != (backend.Reply{}) {
 		t.Errorf("got %+v and %v %q, want %v with %q", reply, failed.Kind, failed.Message, kind, words)
 	}
-	return failed
+	return *failed
 }
 
 func serve(t testing.TB, handler http.HandlerFunc) string {
