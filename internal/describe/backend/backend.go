@@ -43,7 +43,7 @@ type Backend interface {
 type Config struct {
 	API     string // one of APIs
 	BaseURL string // gemini, ollama and copilot have defaults; copilot's is GitHub's API
-	Model   string
+	Model   string // ollama and antigravity can choose their own
 	Key     string // empty: no credentials are sent
 
 	MaxTokens      int    // zero: as each request asks

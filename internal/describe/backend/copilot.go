@@ -97,12 +97,7 @@ func (c *copilot) newSession(ctx context.Context) (copilotSession, error) {
 	if c.config.Key == "" {
 		return copilotSession{}, failure(Denied, "not signed in to GitHub: %s", remedy)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.github.address("/copilot_internal/v2/token"), nil)
-	if err != nil {
-		return copilotSession{}, err
-	}
-	request.Header = c.github.header.Clone()
-	grant, err := exchange(c.github.client, request)
+	grant, err := c.github.get(ctx, "/copilot_internal/v2/token")
 	if failed, ok := errors.AsType[*Error](err); ok && (failed.Kind == Denied || failed.Status == http.StatusNotFound) {
 		failed.Kind, failed.Message = Denied, "GitHub gives this sign-in no Copilot access: "+remedy+" ("+failed.Message+")"
 	}

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -12,10 +13,12 @@ import (
 // and the default of 4,096 tokens is too short for a screenshot and its text.
 type ollama struct{ *service }
 
-func newOllama(config Config) (_ Backend, err error) {
+func newOllama(config Config) (Backend, error) { return ollamaAt(config) }
+
+func ollamaAt(config Config) (_ ollama, err error) {
 	if config.BaseURL == "" {
 		if config.BaseURL, err = OllamaAddress(os.Getenv("OLLAMA_HOST")); err != nil {
-			return nil, err
+			return ollama{}, err
 		}
 	}
 	config.BaseURL = strings.TrimSuffix(strings.TrimRight(config.BaseURL, "/"), "/v1")
@@ -24,7 +27,8 @@ func newOllama(config Config) (_ Backend, err error) {
 }
 
 func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
-	if err := o.checkModel(ctx); err != nil {
+	model, err := o.chooseModel(ctx)
+	if err != nil {
 		return Reply{}, err
 	}
 	slots := slotsFor(request.Images)
@@ -33,7 +37,7 @@ func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
 		images = append(images, slots.base64())
 	}
 	response, err := o.post(ctx, "/api/chat", object{
-		"model":    o.config.Model,
+		"model":    model,
 		"messages": []object{{"role": "user", "content": request.Prompt, "images": images}},
 		"stream":   false,
 		"think":    false,
@@ -55,28 +59,30 @@ func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
 	}, nil
 }
 
-// checkModel runs before every call, because Ollama would not refuse by itself:
-// it forwards a cloud entry's images, and may drop those of a text-only model,
-// which then makes up a description.
-func (o ollama) checkModel(ctx context.Context) error {
-	name := o.config.Model
+// chooseModel runs before every call, because Ollama would not refuse by
+// itself: it forwards a cloud entry's images, and may drop those of a text-only
+// model, which then makes up a description.
+func (o ollama) chooseModel(ctx context.Context) (name string, err error) {
+	if name = o.config.Model; name == "" {
+		names, err := o.models(ctx)
+		if len(names) == 0 {
+			return "", cmp.Or[error](err, failure(Misconfigured, "Ollama has no local model that takes images: pull one"))
+		}
+		return names[0], nil
+	}
 	var model gjson.Result
 	if !inCloud(name, model) {
-		question, err := o.newPost(ctx, "/api/show", object{"model": name}, slotsFor(nil))
-		if err != nil {
-			return err
-		}
-		if model, err = exchange(o.client, question); err != nil {
-			return err
+		if model, err = o.show(ctx, name); err != nil {
+			return "", err
 		}
 	}
 	if inCloud(name, model) {
-		return failure(Misconfigured, "%s runs in Ollama's cloud: name a local model, or use api openai to send images there", name)
+		return "", failure(Misconfigured, "%s runs in Ollama's cloud: name a local model, or use api openai to send images there", name)
 	}
 	if !seesImages(model) {
-		return failure(Misconfigured, "%s takes no images: name a model that `ollama show` lists with vision", name)
+		return "", failure(Misconfigured, "%s takes no images: name a model that `ollama show` lists with vision", name)
 	}
-	return nil
+	return name, nil
 }
 
 // contextLength fits a request. It moves in big steps, since Ollama loads the

@@ -1,13 +1,10 @@
 package backend
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"net"
-	"net/http"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -49,8 +46,19 @@ func OllamaAddress(ollamaHost string) (string, error) {
 // OllamaModels lists by name the models of an Ollama server that take images
 // and run on that server: its cloud entries would send images elsewhere.
 func OllamaModels(ctx context.Context, baseURL string) ([]string, error) {
-	baseURL = strings.TrimRight(baseURL, "/")
-	tags, err := askOllama(ctx, http.MethodGet, baseURL+"/api/tags", nil)
+	server, err := ollamaAt(Config{API: "ollama", BaseURL: baseURL})
+	if err != nil {
+		return nil, err
+	}
+	names, err := server.models(ctx)
+	if err != nil {
+		return nil, cmp.Or[error](ctx.Err(), presentable(err, server.config))
+	}
+	return names, nil
+}
+
+func (o ollama) models(ctx context.Context) ([]string, error) {
+	tags, err := o.get(ctx, "/api/tags")
 	if err != nil {
 		return nil, err
 	}
@@ -58,20 +66,24 @@ func OllamaModels(ctx context.Context, baseURL string) ([]string, error) {
 	for _, model := range tags.Get("models").Array() {
 		name := model.Get("name").Str
 		if !inCloud(name, model) && !model.Get("capabilities").Exists() {
-			// Older servers give capabilities for one model at a time.
-			question, _ := json.Marshal(object{"model": name})
-			if model, err = askOllama(ctx, http.MethodPost, baseURL+"/api/show", question); ctx.Err() != nil {
-				return nil, ctx.Err()
-			} else if err != nil {
-				continue // one damaged model must not hide the others
-			}
+			// Older servers give capabilities for one model at a time. One that
+			// fails has none, and does not hide the others.
+			model, _ = o.show(ctx, name)
 		}
 		if !inCloud(name, model) && seesImages(model) {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
-	return names, nil
+	return names, ctx.Err()
+}
+
+func (o ollama) show(ctx context.Context, name string) (gjson.Result, error) {
+	request, err := o.newPost(ctx, "/api/show", object{"model": name}, slotsFor(nil))
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	return exchange(o.client, request)
 }
 
 func seesImages(model gjson.Result) bool {
@@ -82,17 +94,4 @@ func inCloud(name string, model gjson.Result) bool {
 	name = strings.ToLower(name)
 	return model.Get("remote_host").Str != "" || model.Get("remote_model").Str != "" ||
 		strings.HasSuffix(name, ":cloud") || strings.HasSuffix(name, "-cloud")
-}
-
-func askOllama(ctx context.Context, method, address string, body []byte) (gjson.Result, error) {
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return gjson.Result{}, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	reply, err := exchange(newClient(Config{}), request)
-	if err != nil {
-		return reply, presentable(err, Config{})
-	}
-	return reply, nil
 }

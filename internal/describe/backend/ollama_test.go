@@ -73,11 +73,11 @@ func TestOllamaGetsNoImageForACloudOrTextModel(t *testing.T) {
 	}
 }
 
-func TestOllamaIsFoundByItsVariableAndGivenRoom(t *testing.T) {
+func TestOllamaNeedsNoAddressOrModelAndIsGivenRoom(t *testing.T) {
 	d := newDescriber(t, "ollama")
 	t.Setenv("OLLAMA_HOST", d.BaseURL)
 	for _, limit := range []int{500, 8192, 20000} {
-		mustAsk(t, backend.Config{API: "ollama", Model: d.Model, MaxTokens: limit})
+		mustAsk(t, backend.Config{API: "ollama", MaxTokens: limit})
 	}
 	var got []string
 	for _, call := range d.service.Requests() {

@@ -43,7 +43,7 @@ func newService(config Config, headers map[string]string) (*service, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("baseURL must be an address that starts with http:// or https://")
 	}
-	if config.Model == "" {
+	if config.Model == "" && config.API != "ollama" {
 		return nil, errors.New("model is missing: name one that takes images")
 	}
 	base.Path, base.RawPath = strings.TrimRight(base.Path, "/"), ""
@@ -105,6 +105,15 @@ func (s *service) address(path string) string {
 	}
 	address.Path += path
 	return address.String()
+}
+
+func (s *service) get(ctx context.Context, path string) (gjson.Result, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.address(path), nil)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	request.Header = s.header.Clone()
+	return exchange(s.client, request)
 }
 
 // post asks the model, with the describer's extra fields, and returns the reply.
