@@ -1,4 +1,3 @@
-// Package setup connects DSH to the proxy, and disconnects it again.
 package setup
 
 import (
@@ -9,10 +8,9 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 )
-
-const defaultRoute = "default"
 
 // Connection is DSH's side of the proxy, as it would be without setup.
 type Connection struct {
@@ -26,19 +24,33 @@ type Connection struct {
 
 // Connected reads how DSH is connected to the proxy that listens on listen.
 func Connected(home dsh.Home, listen string) (Connection, error) {
-	entries, err := home.Entries(home.LastVersion())
+	last, _, err := readRecord(home)
 	if err != nil {
 		return Connection{}, err
+	}
+	entries, err := home.Entries(cmp.Or(home.LastVersion(), last.DSHVersion))
+	if err != nil {
+		return Connection{}, err
+	}
+	var current *settings.Settings
+	if len(last.Providers) > 0 {
+		current, _ = settings.Load(settings.Sources{Home: home, Config: last.Config}) // without them, the record serves
 	}
 	var connection Connection
 	for _, entry := range entries {
 		for i := range entry.Offers {
 			offer := &entry.Offers[i]
-			if route, ok := routeAt(offer.BaseURL, listen); ok {
+			p, recorded := last.owner(nameIn(home, entry.File), entry.Name, offer.BaseURL, listen, last.Listen)
+			offer.Sees = offer.Sees && !slices.Contains(p.Declared, offer.ID)
+			route, proxied := routeAt(offer.BaseURL, listen, last.Listen)
+			if proxied && !slices.Contains(connection.Routes, route) {
+				connection.Routes = append(connection.Routes, route)
+			}
+			if proxied && recorded && route == p.Route {
+				offer.BaseURL = p.address(current)
+			}
+			if _, loops := routeAt(offer.BaseURL, listen, last.Listen); loops {
 				offer.BaseURL, offer.Sees = "", false
-				if !slices.Contains(connection.Routes, route) {
-					connection.Routes = append(connection.Routes, route)
-				}
 			}
 		}
 	}
@@ -46,21 +58,26 @@ func Connected(home dsh.Home, listen string) (Connection, error) {
 	return connection, nil
 }
 
-// routeAt names the route that a base URL leads to, if it leads to the proxy.
-func routeAt(baseURL, listen string) (route string, ok bool) {
+// routeAt names the route that a base URL leads to, if it leads to a proxy on
+// one of the listeners.
+func routeAt(baseURL string, listens ...string) (route string, ok bool) {
 	address, err := url.Parse(baseURL)
-	proxy, proxyErr := url.Parse(daemon.URL(listen))
-	if err != nil || proxyErr != nil || cmp.Or(address.Port(), "80") != proxy.Port() {
-		return "", false
-	}
-	if address.Hostname() != proxy.Hostname() && (!isLocal(address.Hostname()) || !isLocal(proxy.Hostname())) {
+	if err != nil || !slices.ContainsFunc(listens, func(listen string) bool { return reaches(address, listen) }) {
 		return "", false
 	}
 	if rest, named := strings.CutPrefix(address.Path, "/r/"); named {
 		route, _, _ = strings.Cut(rest, "/")
 		return route, true
 	}
-	return defaultRoute, true
+	return settings.DefaultRoute, true
+}
+
+func reaches(address *url.URL, listen string) bool {
+	proxy, err := url.Parse(daemon.URL(listen))
+	if err != nil || cmp.Or(address.Port(), "80") != proxy.Port() {
+		return false
+	}
+	return address.Hostname() == proxy.Hostname() || isLocal(address.Hostname()) && isLocal(proxy.Hostname())
 }
 
 func isLocal(host string) bool {

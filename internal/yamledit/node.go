@@ -98,8 +98,12 @@ func detach(node *yaml.Node) *yaml.Node {
 	if isBlockScalar(node) || lineBreak.MatchString(node.Value) {
 		copied.Style = node.Style&yaml.TaggedStyle | yaml.DoubleQuotedStyle
 	}
-	for _, child := range node.Content {
-		copied.Content = append(copied.Content, detach(child))
+	for i, child := range node.Content {
+		inner := detach(child)
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			inner.Value = resolve(child).Value // paths spell a null key as the file does
+		}
+		copied.Content = append(copied.Content, inner)
 	}
 	return copied
 }

@@ -19,14 +19,6 @@ const (
 	PiAI     Adapter = "llm-pi-ai"
 )
 
-// ProviderPath leads from the adapter's section to a provider's settings.
-func (a Adapter) ProviderPath(name string) yamledit.Path {
-	if a == PiAI {
-		return yamledit.Path{"providers", name}
-	}
-	return nil
-}
-
 // Config is the parsed text of each of a home's ConfigFiles, by path. A file
 // that does not exist is an empty document.
 type Config struct {

@@ -18,15 +18,12 @@ import (
 // credentials file over those of the home's .env. The parsers' own messages
 // can quote a key, so its errors never include them.
 func (h Home) Credentials() (map[string]string, error) {
-	text, err := ReadFile(h.Path(".env"))
+	keys, err := h.DotEnv()
 	if err != nil {
 		return nil, err
 	}
-	keys, err := godotenv.UnmarshalBytes(notAssignment.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), nil))
+	text, err := ReadFile(h.credentialsFile())
 	if err != nil {
-		return nil, fmt.Errorf("%s: each line must be NAME=value, with its quotes closed", h.Path(".env"))
-	}
-	if text, err = ReadFile(h.credentialsFile()); err != nil {
 		return nil, err
 	}
 	doc, err := yamledit.Parse(text)
@@ -44,6 +41,19 @@ func (h Home) Credentials() (map[string]string, error) {
 	}
 	maps.DeleteFunc(keys, func(_, key string) bool { return key == "" })
 	return keys, nil
+}
+
+// DotEnv returns the variables of the home's .env.
+func (h Home) DotEnv() (map[string]string, error) {
+	text, err := ReadFile(h.Path(".env"))
+	if err != nil {
+		return nil, err
+	}
+	variables, err := godotenv.UnmarshalBytes(notAssignment.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), nil))
+	if err != nil {
+		return nil, fmt.Errorf("%s: each line must be NAME=value, with its quotes closed", h.Path(".env"))
+	}
+	return variables, nil
 }
 
 // notAssignment matches a line of stray words. DSH skips such a line in .env,

@@ -15,7 +15,7 @@ import (
 const (
 	// DeepSeekProvider is the name of llm-deepseek's only provider.
 	DeepSeekProvider = "deepseek-official"
-	// DeepSeekURL is DeepSeek's own API. Messages are served below /anthropic.
+	// DeepSeekURL is DeepSeek's own API.
 	DeepSeekURL = "https://api.deepseek.com"
 
 	chatProtocol     = "openai-completions"
@@ -85,7 +85,7 @@ func (c Config) profileEntries(profile string, adapter Adapter, release Release)
 	}
 	fileOf := func(name string) string {
 		for _, layer := range slices.Backward(layers) {
-			if yamledit.Get(layer.settings, adapter.ProviderPath(name)...) != nil {
+			if adapter == DeepSeek || yamledit.Get(layer.settings, "providers", name) != nil {
 				return layer.file
 			}
 		}
@@ -128,16 +128,25 @@ func deepSeekEntry(file string, settings *yaml.Node, release Release) Entry {
 		List:      cmp.Or(yamledit.Get(settings, "models"), yamledit.Get(&release.Models)),
 		APIKeyEnv: cmp.Or(yamledit.Text(settings, "apiKeyEnv"), "DEEPSEEK_API_KEY"),
 	}
-	protocol, public := chatProtocol, DeepSeekURL
+	offer := Offer{Protocol: chatProtocol}
 	if release.Messages && yamledit.Text(settings, "protocol") != "chat-completions" {
-		protocol, public = messagesProtocol, DeepSeekURL+"/anthropic"
+		offer.Protocol = messagesProtocol
 	}
-	base := baseURL(settings, cmp.Or(os.Getenv("DEEPSEEK_BASE_URL"), public))
+	offer.BaseURL = baseURL(settings, cmp.Or(os.Getenv("DEEPSEEK_BASE_URL"), PublicURL(offer.API())))
 	for _, model := range yamledit.Items(entry.List) {
-		sees, _ := takesImages(model, "inputModalities")
-		entry.Offers = append(entry.Offers, Offer{Model: Model{yamledit.Text(model, "id"), sees}, Protocol: protocol, BaseURL: base})
+		offer.ID = yamledit.Text(model, "id")
+		offer.Sees, _ = takesImages(model, "inputModalities")
+		entry.Offers = append(entry.Offers, offer)
 	}
 	return entry
+}
+
+// PublicURL is the base URL that llm-deepseek uses for an API when it is given none.
+func PublicURL(api string) string {
+	if api == "anthropic" {
+		return DeepSeekURL + "/anthropic"
+	}
+	return DeepSeekURL
 }
 
 func piEntry(name, file string, settings *yaml.Node) Entry {

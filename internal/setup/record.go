@@ -1,0 +1,128 @@
+package setup
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+)
+
+// record is what setup did. Once DSH's files have been edited, it is the only
+// place that knows the real addresses and which models really see. Files in the
+// home are named relative to it, so that a copied home never edits the original.
+type record struct {
+	DSHVersion string `json:"dshVersion"`
+	Listen     string `json:"listen"`
+	// Config is the product's settings file, if it is not the usual one.
+	Config    string   `json:"config,omitempty"`
+	Providers []routed `json:"providers"`
+	// Own is what changed in the product's settings.
+	Own    []change            `json:"own"`
+	Linked bool                `json:"linked"`
+	Files  map[string]snapshot `json:"files"`
+}
+
+// routed is a provider that setup pointed at the proxy.
+type routed struct {
+	Name    string      `json:"name"`
+	Adapter dsh.Adapter `json:"adapter"`
+	File    string      `json:"file"`
+	Route   string      `json:"route"`
+	// Upstream and Suffix make up the real address. DSH sends the suffix.
+	Upstream string `json:"upstream"`
+	Suffix   string `json:"suffix,omitempty"`
+	// Declared lists the models that take images only on setup's word.
+	Declared []string `json:"declared"`
+	// Sees lists what setup added to the route's "sees".
+	Sees []string `json:"sees,omitempty"`
+	// Address is the change of baseURL, and Changes are the others.
+	Address change   `json:"address"`
+	Changes []change `json:"changes"`
+	// Others lists the files that had settings of their own for this provider.
+	Others []string `json:"others,omitempty"`
+}
+
+// snapshot restores a file byte for byte, if it is still as setup left it.
+type snapshot struct {
+	Before *string `json:"before"` // nil: there was no file
+	After  string  `json:"afterSHA256"`
+}
+
+func digest(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
+
+// RecordFile is where setup keeps what it did. Connected reads it.
+func RecordFile(home dsh.Home) string {
+	return filepath.Join(settings.StateDir(home), "setup.json")
+}
+
+// readRecord returns the record and its text. Before setup both are empty.
+func readRecord(home dsh.Home) (r record, text []byte, err error) {
+	if text, err = dsh.ReadFile(RecordFile(home)); err != nil || text == nil {
+		return record{}, nil, err
+	}
+	if err := json.Unmarshal(text, &r); err != nil {
+		return record{}, nil, fmt.Errorf("%s is damaged (%w); restore it from a backup, or delete it and "+
+			"take the proxy's address and the image input out of DSH's settings by hand", RecordFile(home), err)
+	}
+	return r, text, nil
+}
+
+func (r record) text() []byte {
+	text, _ := json.MarshalIndent(r, "", "  ") // holds nothing that cannot be encoded
+	return append(text, '\n')
+}
+
+// owner finds the routed provider whose changes a file may hold under a name.
+// DSH moves and copies sections between its files, so that is any file which
+// did not have settings of its own for the provider.
+func (r record) owner(file, name, baseURL string, listens ...string) (routed, bool) {
+	for _, owns := range []func(routed) bool{
+		func(p routed) bool { return p.File == file },
+		func(p routed) bool { return p.serves(baseURL, listens...) },
+		func(p routed) bool { return !slices.Contains(p.Others, file) },
+	} {
+		for _, p := range r.Providers {
+			if p.Name == name && owns(p) {
+				return p, true
+			}
+		}
+	}
+	return routed{}, false
+}
+
+// url is the base URL that DSH is given.
+func (p routed) url(listen string) string {
+	if p.Route == settings.DefaultRoute {
+		return daemon.URL(listen) + p.Suffix
+	}
+	return daemon.URL(listen) + "/r/" + p.Route + p.Suffix
+}
+
+// serves reports whether a base URL leads to p's route on one of the listeners.
+func (p routed) serves(baseURL string, listens ...string) bool {
+	route, ok := routeAt(baseURL, listens...)
+	return ok && route == p.Route
+}
+
+// address is the provider's real address. To change it after setup, the user
+// edits the route, so the settings files come before the record.
+func (p routed) address(current *settings.Settings) string {
+	if current != nil && inFile(current, p.Route) {
+		return current.Routes[p.Route].Upstream + p.Suffix
+	}
+	return p.Upstream + p.Suffix
+}
+
+func inFile(s *settings.Settings, route string) bool {
+	layer := upstreamLayer(s, route)
+	return layer == settings.FromFile || layer == settings.FromDSH
+}
+
+func upstreamLayer(s *settings.Settings, route string) settings.Layer {
+	return s.Origins["routes."+route+".upstream"].Layer
+}

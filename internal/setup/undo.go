@@ -1,0 +1,100 @@
+package setup
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+)
+
+// Disconnect plans to take out what setup put in. The plan is empty if setup
+// has not run.
+func Disconnect(home dsh.Home) (*Plan, error) {
+	d, err := openDraft(home)
+	if err != nil || d.disk[RecordFile(home)] == nil {
+		return &Plan{}, err
+	}
+	// The way out must not depend on the product's settings being right.
+	current, _ := settings.Load(d.lastSources())
+	plan := d.newPlan()
+	if err := d.undo(current); err != nil {
+		return nil, err
+	}
+	texts := d.texts()
+	texts[RecordFile(home)] = nil
+	plan.edits = d.edits(texts)
+	slices.Reverse(plan.edits)
+	if d.last.Linked {
+		plan.link = link{path: LinkPath(home)}
+	}
+	return plan, nil
+}
+
+// undo takes the last run out of the draft. current may be nil.
+func (d *draft) undo(current *settings.Settings) error {
+	listens := []string{d.last.Listen}
+	if current != nil {
+		listens = append(listens, current.Listen)
+	}
+	for _, file := range d.dshFiles() {
+		if err := d.undoFile(file, current, listens); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	if own := d.lastSources().File(); !d.restore(own) {
+		if err := d.section(own, "").revert(d.last.Own...); err != nil {
+			return fmt.Errorf("%s: %w", own, err)
+		}
+	}
+	return nil
+}
+
+func (d *draft) undoFile(file string, current *settings.Settings, listens []string) error {
+	edited := *d.section(file, "").doc
+	restored := d.restore(file)
+	for _, p := range slices.Backward(d.last.Providers) {
+		address := yamledit.Text(section{&edited, file, p.Adapter}.get(p.Address.Path...))
+		if owner, ok := d.last.owner(d.name(file), p.Name, address, listens...); !ok || owner.File != p.File {
+			continue
+		}
+		s, connected := d.section(file, p.Adapter), p.serves(address, listens...)
+		changes := p.Changes
+		if connected {
+			changes = append([]change{p.Address}, changes...)
+		}
+		if !restored {
+			if err := s.revert(changes...); err != nil {
+				return err
+			}
+		}
+		if moved := p.address(current); connected && moved != p.Upstream+p.Suffix {
+			if _, err := s.set(p.Address.Path, moved); err != nil {
+				return err
+			}
+		}
+	}
+	if restored || !dsh.IsPatchFile(file) || d.last.Listen == "" {
+		return nil
+	}
+	return removeRow(d.Docs[file])
+}
+
+// restore puts a file back as it was, if nobody has touched it since setup.
+func (d *draft) restore(file string) bool {
+	snapshot, ok := d.last.Files[strings.TrimSuffix(d.name(file), importedSuffix)]
+	if !ok || snapshot.After != digest(d.disk[file]) {
+		return false
+	}
+	var before []byte
+	if snapshot.Before != nil {
+		before = []byte(*snapshot.Before)
+	}
+	doc, err := yamledit.Parse(before)
+	if err == nil {
+		d.Docs[file] = doc
+	}
+	return err == nil
+}
