@@ -55,7 +55,7 @@ func (g gemini) Ask(ctx context.Context, request Request) (Reply, error) {
 	}, nil
 }
 
-// version is the API version in the base URL, or else the SDKs' default.
+// version is the API version in the base URL, or else the one with every model.
 func (g gemini) version() string {
 	for _, version := range []string{"/v1", "/v1alpha"} {
 		if strings.HasSuffix(g.base.Path, version) {

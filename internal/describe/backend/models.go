@@ -31,6 +31,9 @@ func thinkingSwitch(config Config) object {
 	case "openai":
 		return chatThinkingSwitch(service.Name, is)
 	case "responses":
+		if service.Name == "deepseek" { // its other APIs take the preset's switch
+			return object{"reasoning": object{"effort": "none"}}
+		}
 		if effort := openAIEffort(is); service.Name == "openai" && effort != "" {
 			return object{"reasoning": object{"effort": effort}}
 		}

@@ -76,6 +76,7 @@ func TestFieldsThatDependOnTheModel(t *testing.T) {
 		path, want         string // want is JSON; empty: absent
 	}{
 		{preset: "deepseek", path: "thinking.type", want: `"disabled"`},
+		{preset: "deepseek", api: "responses", body: fields{}, path: "reasoning.effort", want: `"none"`},
 		{preset: "glm", path: "thinking.type", want: `"disabled"`},
 		{preset: "glm", model: "glm-4v-flash", path: "[max_tokens,thinking]", want: "[1024]"},
 		{preset: "glm", model: "glm-5.3-flash", path: "[reasoning_effort,thinking]", want: `["low"]`},
