@@ -1,0 +1,157 @@
+package chain
+
+import (
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
+)
+
+const (
+	firstRest = 10 * time.Second
+	longRest  = 5 * time.Minute
+	// A request waits on a dead describer for at most a tenth of the time.
+	restPerWait = 10
+
+	firstImageRest = 30 * time.Second
+	longImageRest  = time.Hour
+
+	// Callers choose their own keys and images, so both tables need a bound.
+	maxRemembered = 10_000
+)
+
+// health is the breaker of one describer for one caller, and its memory of
+// the images that it failed on.
+type health struct {
+	// queue keeps one caller from filling the line for a describer's slots.
+	queue *semaphore.Weighted
+
+	mu       sync.Mutex
+	last     *Failure // since the last success
+	lastWith string   // the subject of that failure
+	opened   time.Time
+	rest     time.Duration // zero: the breaker is closed
+	cost     time.Duration // of the call that opened it
+	subjects map[string]setback
+	answered bool
+}
+
+type setback struct {
+	failure *Failure
+	rest    time.Duration
+	since   time.Time
+}
+
+func (c *Chain) healthOf(owner string, d Describer) *health {
+	key := owner + " " + d.identity()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.health[key] == nil {
+		if len(c.health) >= maxRemembered {
+			clear(c.health)
+		}
+		c.health[key] = &health{queue: semaphore.NewWeighted(int64(d.concurrency())), subjects: map[string]setback{}}
+	}
+	return c.health[key]
+}
+
+func (c *Chain) slotsOf(d Describer) *semaphore.Weighted {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.slots[d.Source()] == nil {
+		if len(c.slots) >= maxRemembered {
+			clear(c.slots)
+		}
+		c.slots[d.Source()] = semaphore.NewWeighted(int64(d.concurrency()))
+	}
+	return c.slots[d.Source()]
+}
+
+// objection returns the earlier failure that makes a call pointless now.
+func (h *health) objection(job Job, now time.Time) *Failure {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if earlier, ok := h.subjects[job.Subject]; ok && (earlier.failure.Kind == backend.Rejected || now.Sub(earlier.since) < earlier.rest) {
+		return earlier.failure
+	}
+	rest := h.rest
+	if rest > 0 && !job.Background {
+		// Finding out that a slow failure is over is left to work that nobody waits for.
+		rest = max(rest, min(restPerWait*h.cost, longRest))
+	}
+	if now.Sub(h.opened) < rest {
+		return h.last
+	}
+	return nil
+}
+
+func (h *health) succeeded() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.last, h.rest, h.answered = nil, 0, true
+}
+
+func (h *health) failed(subject string, f *Failure, started, now time.Time) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	earlier, again := h.subjects[subject]
+	next := setback{failure: f, since: now}
+	if again && started.After(earlier.since) {
+		next.rest = doubled(earlier.rest, firstImageRest, longImageRest)
+	}
+	if len(h.subjects) >= maxRemembered {
+		clear(h.subjects)
+	}
+	h.subjects[subject] = next
+
+	// One server error or empty reply may be the image's doing; so may any
+	// failure on an image that has failed before.
+	passing := (f.Kind == backend.Busy && f.retryAfter == 0 || f.Kind == backend.Empty) && (h.last == nil || h.lastWith == subject)
+	if f.Kind == backend.Rejected || again && h.last == nil {
+		return
+	}
+	h.last, h.lastWith = f, subject
+	if passing && h.rest == 0 || h.rest > 0 && started.Before(h.opened) {
+		return // calls that ran side by side are one failure
+	}
+	h.opened, h.cost = now, now.Sub(started)
+	h.rest = max(doubled(h.rest, firstRest, longRest), min(f.retryAfter, longImageRest))
+}
+
+func doubled(rest, first, longest time.Duration) time.Duration {
+	return min(max(2*rest, first), longest)
+}
+
+// Health is how a describer has fared under the present settings.
+type Health struct {
+	// Answered is true once a call has succeeded.
+	Answered bool
+	// Failure is the latest one since then, or the reason that it is unusable.
+	Failure *Failure
+	// Resting is true while auto mode passes it over.
+	Resting bool
+}
+
+// Health reports on one of the plan's models.
+func (p Plan) Health(d Describer) Health {
+	if d.Unusable != nil {
+		return Health{Failure: d.Unusable, Resting: true}
+	}
+	h := p.chain.healthOf(p.owner, d)
+	resting := !p.Specified && h.objection(Job{}, p.chain.options.Now()) != nil
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return Health{Answered: h.answered, Failure: h.last, Resting: resting}
+}
+
+// WorthTrying reports, without waiting, whether Try would call any model.
+func (p Plan) WorthTrying(job Job) bool {
+	for _, d := range p.knownModels() {
+		if d.Unusable == nil && p.chain.healthOf(p.owner, d).objection(job, p.chain.options.Now()) == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,44 @@
+package describe
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+)
+
+// Image is an image or a PDF. Most are known already, so its bytes are fetched
+// only on need.
+type Image struct {
+	// Digest is the SHA-256 of the file, in hex.
+	Digest string
+	// Load is called only before the function that was given the Image returns,
+	// and the caller gives up the bytes that it returns.
+	Load func() ([]byte, error)
+}
+
+// NewImage returns the Image of a file.
+func NewImage(data []byte) Image {
+	return Image{Digest(data), func() ([]byte, error) { return data, nil }}
+}
+
+// Digest returns the value of Image.Digest for a file.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+const idPrefix = "img_"
+
+// ID is the name by which a model and a user refer to the image.
+func (i Image) ID() string {
+	return idPrefix + i.Digest[:16]
+}
+
+const idPattern = idPrefix + `[0-9a-f]{16}`
+
+var wholeID = regexp.MustCompile(`^` + idPattern + `$`)
+
+// IsID reports whether text has the form of an image's id.
+func IsID(text string) bool {
+	return wholeID.MatchString(text)
+}

@@ -1,0 +1,84 @@
+package describe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/internal/document"
+)
+
+// MaxInputs is how many files and ids one Query takes.
+const MaxInputs = 8
+
+// Input is a file to look at, or the id of one seen before.
+type Input struct {
+	// Name is the id when Data is nil. Otherwise it only labels errors.
+	Name string
+	Data []byte
+}
+
+// Query is a request to look at images. Its zero value asks what the proxy would serve.
+type Query struct {
+	Inputs       []Input `json:"-"`
+	Task         Task    `json:"task,omitempty"`
+	Instructions string  `json:"question,omitempty"`
+	Region       string  `json:"region,omitempty"`
+	Depth        Depth   `json:"depth,omitempty"`
+	Describer    string  `json:"describer,omitempty"`
+	// Pages chooses a document's pages, as in "1-3,7".
+	Pages string `json:"pages,omitempty"`
+	// JSON asks for Evidence.
+	JSON bool `json:"json,omitempty"`
+	// Progress, if set, is told of each finished page of a document.
+	Progress func(done, total int) `json:"-"`
+
+	region region
+	pages  []int
+}
+
+// Check reports what is wrong with a query of so many inputs, before they are read.
+func (q Query) Check(inputs int) error {
+	_, err := q.checked(inputs)
+	return err
+}
+
+func (q Query) checked(inputs int) (_ Query, err error) {
+	q.Task, q.Instructions = cmp.Or(q.Task, Glance), strings.TrimSpace(q.Instructions)
+	switch {
+	case !slices.Contains(Tasks, q.Task):
+		return q, fmt.Errorf("there is no task %q; choose one of %s", q.Task, listed(Tasks))
+	case q.Depth != "" && !slices.Contains(Depths, q.Depth):
+		return q, fmt.Errorf("there is no depth %q; choose one of %s", q.Depth, listed(Depths))
+	case inputs == 0:
+		return q, errors.New("there is no image to look at; give a file or an id")
+	case inputs > MaxInputs:
+		return q, fmt.Errorf("%d images are too many; give at most %d at a time", inputs, MaxInputs)
+	case q.Task == Compare && inputs < 2:
+		return q, errors.New("compare needs a second image; give two or more")
+	case q.Task == Custom && q.Instructions == "":
+		return q, errors.New("the custom task needs a question; add one, or use glance")
+	case q.Task == InRegion && strings.TrimSpace(q.Region) == "":
+		return q, errors.New(`the region task needs a region; give x,y,w,h in fractions, or words such as "top right"`)
+	}
+	if q.region, err = parseRegion(q.Region); err != nil {
+		return q, err
+	}
+	q.pages, err = document.ParsePages(q.Pages)
+	return q, err
+}
+
+// plain reports whether the query asks for the text that the proxy serves.
+func (q Query) plain() bool {
+	return q.Task == Glance && q.Instructions == "" && q.region == region{} && q.Depth == "" && q.Describer == "" && !q.JSON
+}
+
+func listed[T ~string](choices []T) string {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return strings.Join(names, ", ")
+}

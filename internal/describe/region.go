@@ -1,0 +1,101 @@
+package describe
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/dsh-vision/dsh-vision/internal/picture"
+)
+
+// region is a part of an image: a box to crop, or words for the model to follow.
+type region struct {
+	box   *picture.Region
+	words string
+}
+
+var (
+	onlyNumbers = regexp.MustCompile(`^[-+0-9.,、;%\s()\[\]]*(px[-+0-9.,\s]*)*$`)
+	number      = regexp.MustCompile(`[-+]?[0-9.]+%?`)
+	sideWord    = regexp.MustCompile(`[a-z]+|\p{Han}`)
+)
+
+func parseRegion(text string) (region, error) {
+	text = strings.TrimSpace(text)
+	plain := strings.ToLower(width.Narrow.String(text))
+	switch {
+	case text == "":
+		return region{}, nil
+	case onlyNumbers.MatchString(strings.ReplaceAll(plain, "､", ",")):
+		box, ok := parseBox(plain)
+		if !ok {
+			return region{}, fmt.Errorf("the region %q is not inside the image; give x,y,w,h as fractions from 0 to 1, such as 0.5,0,0.5,0.25", text)
+		}
+		return region{box: &box}, nil
+	}
+	if box, ok := parseSides(plain); ok {
+		return region{box: &box}, nil
+	}
+	return region{words: text}, nil
+}
+
+func parseBox(text string) (box picture.Region, ok bool) {
+	numbers := number.FindAllString(text, -1)
+	if len(numbers) != 4 {
+		return box, false
+	}
+	for i, into := range []*float64{&box.X, &box.Y, &box.W, &box.H} {
+		digits, percent := strings.CutSuffix(numbers[i], "%")
+		value, err := strconv.ParseFloat(digits, 64)
+		if err != nil {
+			return box, false
+		}
+		if *into = value; percent {
+			*into /= 100
+		}
+	}
+	const rounding = 0.011 // 0.67 and 0.34 are meant to meet the edge
+	return box, box.X >= 0 && box.Y >= 0 && box.X < 1 && box.Y < 1 && box.W > 0 && box.H > 0 && box.X+box.W <= 1+rounding && box.Y+box.H <= 1+rounding
+}
+
+// parseSides reads "top right", "the lower half" or "左上角". Each side reaches a
+// little past the middle, so that what lies on the middle is whole in one of them.
+func parseSides(text string) (box picture.Region, ok bool) {
+	const reach = 0.55
+	box = picture.Region{W: 1, H: 1}
+	centred := false
+	for _, word := range sideWord.FindAllString(text, -1) {
+		switch word {
+		case "top", "upper", "上", "顶":
+			box.H = reach
+		case "bottom", "lower", "下", "底":
+			box.Y, box.H = 1-reach, reach
+		case "left", "左":
+			box.W = reach
+		case "right", "右":
+			box.X, box.W = 1-reach, reach
+		case "center", "centre", "middle", "中":
+			centred = true
+		case "the", "half", "corner", "side", "part", "quarter", "hand", "角", "半", "部", "分", "边", "侧", "方", "间", "央", "面":
+		default:
+			return box, false
+		}
+	}
+	if centred && box.W == 1 {
+		box.X, box.W = (1-reach)/2, reach
+	}
+	if centred && box.H == 1 {
+		box.Y, box.H = (1-reach)/2, reach
+	}
+	return box, box.W < 1 || box.H < 1
+}
+
+func (r region) String() string {
+	if r.box != nil {
+		return fmt.Sprintf("%g,%g,%g,%g", r.box.X, r.box.Y, r.box.W, r.box.H)
+	}
+	return r.words
+}
