@@ -3,7 +3,9 @@
 package settings
 
 import (
+	"net/url"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
@@ -57,8 +59,14 @@ type Route struct {
 	Upstream string `yaml:"upstream"`
 	// Sees lists the models that take images. "*" matches any run of characters.
 	Sees []string `yaml:"sees"`
-	// RequestLimit is the largest body that the provider accepts. Zero: 32 MiB.
+	// RequestLimit is the largest body that the provider accepts.
 	RequestLimit Size `yaml:"requestLimit"`
+}
+
+// IsDeepSeek reports whether the route leads to DeepSeek's own API.
+func (r Route) IsDeepSeek() bool {
+	upstream, err := url.Parse(r.Upstream)
+	return err == nil && strings.EqualFold(upstream.Hostname(), deepSeekHost)
 }
 
 // Describer is a vision model, given by DSH's name for it, by a preset, or in full.
@@ -161,7 +169,11 @@ func Defaults() *Settings {
 	}
 }
 
-const deepSeekHost = "api.deepseek.com"
+const (
+	deepSeekHost         = "api.deepseek.com"
+	deepSeekRequestLimit = 48 << 20
+	usualRequestLimit    = 32_000_000 // Anthropic's, the lowest of the providers with a Files API
+)
 
 var deepSeekImageModels = []string{"deepseek-flash", "deepseek-v4-flash-vision-exp"}
 

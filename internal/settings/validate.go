@@ -28,9 +28,13 @@ var (
 func (s *Settings) complete() {
 	for name, route := range s.Routes {
 		route.Upstream = strings.TrimRight(route.Upstream, "/")
-		if upstream, err := url.Parse(route.Upstream); err == nil && upstream.Hostname() == deepSeekHost && route.Sees == nil {
-			route.Sees = deepSeekImageModels
+		if route.IsDeepSeek() {
+			route.RequestLimit = cmp.Or(route.RequestLimit, deepSeekRequestLimit)
+			if route.Sees == nil {
+				route.Sees = deepSeekImageModels
+			}
 		}
+		route.RequestLimit = cmp.Or(route.RequestLimit, usualRequestLimit)
 		s.Routes[name] = route
 	}
 	for i := range s.Describers {

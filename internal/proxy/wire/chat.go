@@ -8,7 +8,9 @@ import (
 // Chat is OpenAI's Chat Completions.
 var Chat = &Protocol{
 	Name:      "chat",
+	API:       "openai",
 	endpoints: []string{"/chat/completions"},
+	resource:  "/chat/completions",
 	history:   "messages",
 	find:      findInChat,
 	errorBody: openAIError,

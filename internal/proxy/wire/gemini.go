@@ -10,7 +10,10 @@ import (
 // Gemini is Google's generateContent API.
 var Gemini = &Protocol{
 	Name:      "gemini",
+	API:       "gemini",
 	endpoints: []string{":generatecontent", ":streamgeneratecontent", ":counttokens"},
+	resource:  "/models/",
+	versions:  []string{"/v1", "/v1beta", "/v1alpha"},
 	history:   "contents",
 	find:      findInGemini,
 	errorBody: googleError,

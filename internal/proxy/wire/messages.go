@@ -9,7 +9,10 @@ import (
 // Messages is Anthropic's Messages API.
 var Messages = &Protocol{
 	Name:      "messages",
+	API:       "anthropic",
 	endpoints: []string{"/messages", "/messages/count_tokens", "/messages/batches"},
+	resource:  "/messages",
+	versions:  []string{"/v1"},
 	history:   "messages",
 	find:      findInMessages,
 	errorBody: anthropicError,

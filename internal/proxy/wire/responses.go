@@ -10,7 +10,9 @@ import (
 // Responses is OpenAI's Responses API.
 var Responses = &Protocol{
 	Name:      "responses",
+	API:       "responses",
 	endpoints: []string{"/responses", "/responses/compact", "/responses/input_tokens"},
+	resource:  "/responses",
 	history:   "input",
 	find:      findInResponses,
 	errorBody: openAIError,

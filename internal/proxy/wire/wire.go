@@ -4,6 +4,7 @@ package wire
 
 import (
 	"iter"
+	"net/http"
 	"path"
 	"strings"
 )
@@ -11,8 +12,12 @@ import (
 // Protocol is one provider API.
 type Protocol struct {
 	Name string
+	// API is the describer API that speaks it.
+	API string
 
 	endpoints []string // how the path of a request that may hold images ends
+	resource  string   // how the protocol's own part of that path begins
+	versions  []string // what its SDKs put before that
 	history   string   // the key of the list of messages
 	find      func(r *Request, root value)
 	errorBody func(Problem) any
@@ -34,6 +39,17 @@ func Detect(urlPath string) *Protocol {
 		}
 	}
 	return nil
+}
+
+// Base returns what comes before the protocol's own part of a path, which is
+// what its SDKs call the base URL.
+func (p *Protocol) Base(urlPath string) string {
+	urlPath = path.Clean("/" + urlPath)
+	base := urlPath[:max(0, strings.LastIndex(urlPath, p.resource))]
+	for _, version := range p.versions {
+		base = strings.TrimSuffix(base, version)
+	}
+	return base
 }
 
 // Request is a body that has been searched for images. It points into the
@@ -143,23 +159,25 @@ type Problem struct {
 	Message string
 }
 
+func (p *Problem) Error() string { return p.Message }
+
 // ErrorBody renders a problem as the protocol's providers would.
-func (p *Protocol) ErrorBody(problem Problem) []byte {
-	return encode(p.errorBody(problem))
+func (p *Protocol) ErrorBody(problem *Problem) []byte {
+	return encode(p.errorBody(*problem))
 }
 
 // errorType is the name that OpenAI's and Anthropic's APIs share for a status.
 func errorType(status int) string {
 	switch {
-	case status == 401:
+	case status == http.StatusUnauthorized:
 		return "authentication_error"
-	case status == 403:
+	case status == http.StatusForbidden:
 		return "permission_error"
-	case status == 404:
+	case status == http.StatusNotFound:
 		return "not_found_error"
-	case status == 429:
+	case status == http.StatusTooManyRequests:
 		return "rate_limit_error"
-	case status >= 500:
+	case status >= http.StatusInternalServerError:
 		return "api_error"
 	default:
 		return "invalid_request_error"
