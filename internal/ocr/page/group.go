@@ -1,0 +1,131 @@
+package page
+
+import (
+	"cmp"
+	"image"
+	"slices"
+)
+
+// group is marks that belong on one line.
+type group struct {
+	marks []shape
+	box   image.Rectangle
+}
+
+func (g *group) take(other *group) {
+	g.marks, g.box = append(g.marks, other.marks...), g.box.Union(other.box)
+	*other = group{}
+}
+
+func gapX(a, b image.Rectangle) int { return max(a.Min.X-b.Max.X, b.Min.X-a.Max.X) }
+func gapY(a, b image.Rectangle) int { return max(a.Min.Y-b.Max.Y, b.Min.Y-a.Max.Y) }
+
+// neighbours calls visit for each pair of boxes that are at most reach apart
+// vertically. The boxes are sorted from the top.
+func neighbours(n int, box func(int) image.Rectangle, reach int, visit func(i, j int)) {
+	for i := range n {
+		for j, bottom := i+1, box(i).Max.Y; j < n && box(j).Min.Y <= bottom+reach; j++ {
+			visit(i, j)
+		}
+	}
+}
+
+// groupLines gathers marks into stretches of text with no wide gap.
+func groupLines(marks []shape, typical int, apart func(a, b image.Rectangle) bool) []group {
+	slices.SortStableFunc(marks, func(a, b shape) int { return cmp.Compare(a.box.Min.Y, b.box.Min.Y) })
+	marks, giants := setApart(marks, typical)
+
+	// Letters of like height chain into words.
+	words := newSets(len(marks))
+	neighbours(len(marks), func(i int) image.Rectangle { return marks[i].box }, -1, func(i, j int) {
+		a, b := marks[i].box, marks[j].box
+		short, tall := min(a.Dy(), b.Dy()), max(a.Dy(), b.Dy())
+		if 2*gapX(a, b) <= tall && 10*tall <= 18*short && -10*gapY(a, b) >= 7*short && 3*short > typical {
+			words.join(i, j)
+		}
+	})
+	numbers, count := words.number()
+	groups := make([]group, count)
+	for i, m := range marks {
+		groups[numbers[i]].take(&group{[]shape{m}, m.box})
+	}
+
+	// Words join end to end, and take in dots, dashes and the loose strokes of
+	// Chinese characters. Each round can bring more within reach.
+	for _, rule := range []affinity{alongside, alongside, stacked, alongside} {
+		for merged := true; merged; {
+			groups, merged = absorb(groups, typical, rule, apart)
+		}
+	}
+	for _, m := range giants { // one may be a large digit
+		groups = append(groups, group{[]shape{m}, m.box})
+	}
+	return groups
+}
+
+// An affinity says how badly guest fits on host's line, or that it does not.
+type affinity func(host, guest image.Rectangle, typical int) (misfit int, fits bool)
+
+// absorb moves each group into the taller one that suits it best.
+func absorb(groups []group, typical int, rule affinity, apart func(a, b image.Rectangle) bool) (_ []group, merged bool) {
+	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.box.Min.Y, b.box.Min.Y) })
+	type choice struct{ host, misfit int }
+	best := map[int]choice{}
+	neighbours(len(groups), func(i int) image.Rectangle { return groups[i].box }, typical, func(host, guest int) {
+		if groups[guest].box.Dy() > groups[host].box.Dy() {
+			host, guest = guest, host
+		}
+		misfit, fits := rule(groups[host].box, groups[guest].box, typical)
+		if old, taken := best[guest]; fits && (!taken || misfit < old.misfit) && !apart(groups[host].box, groups[guest].box) {
+			best[guest] = choice{host, misfit}
+		}
+	})
+	for guest := range groups {
+		chosen, ok := best[guest]
+		if !ok {
+			continue
+		}
+		host := chosen.host
+		for groups[host].marks == nil {
+			host = best[host].host
+		}
+		// The host may have grown since it was chosen.
+		if a, b := groups[host].box, groups[guest].box; host == chosen.host || a.Union(b).Dy()*4 <= max(a.Dy(), b.Dy())*5 {
+			groups[host].take(&groups[guest])
+			merged = true
+		}
+	}
+	return slices.DeleteFunc(groups, func(g group) bool { return g.marks == nil }), merged
+}
+
+func alongside(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
+	h, gap := host.Dy(), gapX(host, guest)
+	offset := guest.Min.Y + guest.Max.Y - host.Min.Y - host.Max.Y // between centres, doubled
+	misfit = 4*abs(offset) + max(gap, 0)
+	switch {
+	case 2*gap > 3*max(h, typical):
+		return 0, false
+	case 2*h < typical: // a row of dots or dashes
+		return misfit + 4*typical, gapY(host, guest) < 0 || gap < 0 && 2*host.Union(guest).Dy() < 3*typical && 3*gapY(host, guest) <= typical
+	case 2*guest.Dy() < typical || 5*guest.Dy() < 2*h && guest.Dx() < 2*h: // punctuation
+		if host.Dx() < 2*h && h > 2*typical && gap > h/3 {
+			return 0, false
+		}
+		if guest.Dx() > 2*guest.Dy() && offset < 0 && gapY(host, guest) >= -1 { // an underscore hangs from the line above
+			misfit += 4 * h
+		}
+		return misfit, 7*gapY(host, guest) <= 2*min(h, 2*typical)
+	case gap > 0 && host.Dx() < 2*h && 10*h > 22*guest.Dy() && h > 2*typical: // an avatar or a large icon
+		return 0, false
+	case gap > h/3 && guest.Dx() > 2*h && h > 2*guest.Dy(): // small print beside a heading
+		return 0, false
+	}
+	return misfit, -10*gapY(host, guest) >= 6*guest.Dy()
+}
+
+// stacked joins the upper and lower halves of a few Chinese characters.
+func stacked(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
+	whole, gap := host.Union(guest), gapY(host, guest)
+	isHalves := whole.Dx() < 5*whole.Dy() && 5*whole.Dx() > 4*whole.Dy() && -2*gapX(host, guest) > min(host.Dx(), guest.Dx())
+	return gap, isHalves && (gap <= 0 || 8*gap <= whole.Dy() && whole.Dy() < 2*typical) && whole.Dy() < 4*typical
+}

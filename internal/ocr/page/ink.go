@@ -1,0 +1,198 @@
+package page
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"github.com/dsh-vision/dsh-vision/internal/picture/resample"
+)
+
+// inkMap returns each pixel's contrast with the ground nearest to it, so that
+// dark themes, buttons and mixed panes all look alike. Pixels far from any
+// ground, as in a photo, are compared with the local median.
+func inkMap(img *image.RGBA, grounds []shape) *image.Gray {
+	const reach = 20
+	w, h := img.Rect.Dx(), img.Rect.Dy()
+	isGround := make([]bool, w*h)
+	for _, ground := range grounds {
+		for _, r := range ground.runs {
+			for i := int(r.y)*w + int(r.x0); i < int(r.y)*w+int(r.x1); i++ {
+				isGround[i] = true
+			}
+		}
+	}
+	// seek returns the distance to a ground, in steps of one direction.
+	seek := func(at, step, room int) int {
+		for d := 1; d <= min(room, reach); d++ {
+			if isGround[at+d*step] {
+				return d
+			}
+		}
+		return reach + 1
+	}
+
+	ink := image.NewGray(img.Rect)
+	var median *image.Gray
+	for y := range h {
+		for x, ground := range isGround[y*w:][:w] {
+			if ground {
+				continue
+			}
+			at, c := y*w+x, pixel(img, x, y)
+			left, right, up, down := seek(at, -1, x), seek(at, 1, w-1-x), seek(at, -w, y), seek(at, w, h-1-y)
+			var nearest rgb
+			switch d := min(left, right, up, down); {
+			case d > reach:
+				if median == nil {
+					median = localMedian(toGray(img))
+				}
+				ink.Pix[at] = byte(abs(c.luma() - int(median.Pix[at])))
+				continue
+			case left+right <= 6 && blends(pixel(img, x-left, y), c, pixel(img, x+right, y)),
+				up+down <= 6 && blends(pixel(img, x, y-up), c, pixel(img, x, y+down)):
+				continue
+			case d == left:
+				nearest = pixel(img, x-d, y)
+			case d == right:
+				nearest = pixel(img, x+d, y)
+			case d == up:
+				nearest = pixel(img, x, y-d)
+			default:
+				nearest = pixel(img, x, y+d)
+			}
+			ink.Pix[at] = byte(c.contrast(nearest))
+		}
+	}
+	return ink
+}
+
+// blends reports whether c is only the soft edge between two grounds.
+func blends(a, c, b rgb) bool {
+	apart := a.contrast(b)
+	return apart > faintest && a.contrast(c)+c.contrast(b) <= apart+faintest
+}
+
+// grain estimates the noise in an image, as the median change between
+// neighbours. It is zero for screenshots.
+func grain(img *image.RGBA) int {
+	changes := []int{0}
+	w, h := img.Rect.Dx(), img.Rect.Dy()
+	for y := 0; y < h; y += h/48 + 1 {
+		for x := 1; x < w; x += w/96 + 1 {
+			changes = append(changes, abs(pixel(img, x, y).luma()-pixel(img, x-1, y).luma()))
+		}
+	}
+	slices.Sort(changes)
+	return changes[len(changes)*2/5]
+}
+
+// photoInkMap is inkMap for an image too noisy to have flat areas.
+func photoInkMap(img *image.RGBA, noise int) *image.Gray {
+	ink := smooth(toGray(img))
+	for i, ground := range localMedian(ink).Pix {
+		ink.Pix[i] = byte(max(abs(int(ink.Pix[i])-int(ground))-noise/2, 0))
+	}
+	return ink
+}
+
+func toGray(img *image.RGBA) *image.Gray {
+	gray := image.NewGray(img.Rect)
+	for y := range img.Rect.Dy() {
+		for x := range img.Rect.Dx() {
+			gray.Pix[y*gray.Stride+x] = byte(pixel(img, x, y).luma())
+		}
+	}
+	return gray
+}
+
+// smooth averages each pixel with its four neighbours.
+func smooth(src *image.Gray) *image.Gray {
+	dst, p, w := image.NewGray(src.Rect), src.Pix, src.Stride
+	copy(dst.Pix, p)
+	for i := w; i < len(p)-w; i++ {
+		dst.Pix[i] = byte((2*int(p[i]) + int(p[i-1]) + int(p[i+1]) + int(p[i-w]) + int(p[i+w]) + 3) / 6)
+	}
+	return dst
+}
+
+// localMedian returns the shade of the paper, or the screen, around each pixel.
+func localMedian(gray *image.Gray) *image.Gray {
+	size := gray.Rect.Size()
+	block := max(16, min(size.X, size.Y)/40)
+	coarse := image.NewGray(image.Rect(0, 0, size.X/block+1, size.Y/block+1))
+	for i := range coarse.Pix {
+		centre := image.Pt((2*(i%coarse.Stride)+1)*size.X/(2*coarse.Rect.Dx()), (2*(i/coarse.Stride)+1)*size.Y/(2*coarse.Rect.Dy()))
+		window := image.Rectangle{centre, centre}.Inset(-block * 3 / 2).Intersect(gray.Rect)
+		var counts [256]int
+		samples, step := 0, block/6
+		for y := window.Min.Y; y < window.Max.Y; y += step {
+			for x := window.Min.X; x < window.Max.X; x += step {
+				counts[gray.Pix[y*gray.Stride+x]]++
+				samples++
+			}
+		}
+		for below := counts[0]; 2*below < samples; below += counts[coarse.Pix[i]] {
+			coarse.Pix[i]++
+		}
+	}
+	median := image.NewGray(gray.Rect)
+	resample.Gray(median, coarse)
+	return median
+}
+
+// skew returns the slope of a page's lines: the one at which the feet of its
+// marks fall into the fewest rows. It is zero unless that is clearly better.
+func skew(marks []shape, typical int) float64 {
+	const steepest, step = 0.2, 0.002
+	var feet []image.Point
+	var bounds image.Rectangle
+	for _, m := range marks {
+		if h := m.box.Dy(); 2*h > typical && h < 2*typical && len(feet) < 2000 {
+			feet, bounds = append(feet, image.Pt((m.box.Min.X+m.box.Max.X)/2, m.box.Max.Y)), bounds.Union(m.box)
+		}
+	}
+	if len(feet) < 12 {
+		return 0
+	}
+	bin, slack := max(float64(typical)/6, 1), steepest*float64(bounds.Max.X)+1
+	rows := make([]int, int((float64(bounds.Max.Y)+2*slack)/bin)+2)
+	order := func(slope float64) (score int) {
+		clear(rows)
+		for _, foot := range feet {
+			row := int((float64(foot.Y) - slope*float64(foot.X) + slack) / bin)
+			score += 2*rows[row] + rows[row+1] + rows[max(row-1, 0)]
+			rows[row]++
+		}
+		return score
+	}
+	best, bestScore := 0.0, order(0)*6/5
+	for slope := -steepest; slope < steepest; slope += step {
+		if score := order(slope); score > bestScore {
+			best, bestScore = slope, score
+		}
+	}
+	return best
+}
+
+// level turns an ink map so that lines of the given slope become horizontal.
+func level(ink *image.Gray, slope float64) *image.Gray {
+	sin, cos := math.Sincos(math.Atan(slope))
+	w, h := float64(ink.Rect.Dx()), float64(ink.Rect.Dy())
+	turned := image.NewGray(image.Rect(0, 0, int(w*cos+h*math.Abs(sin)), int(h*cos+w*math.Abs(sin))))
+	for y := range turned.Rect.Dy() {
+		for x := range turned.Rect.Dx() {
+			dx, dy := float64(x-turned.Rect.Dx()/2), float64(y-turned.Rect.Dy()/2)
+			turned.Pix[y*turned.Stride+x] = byte(Sample(ink, w/2+dx*cos-dy*sin, h/2+dx*sin+dy*cos))
+		}
+	}
+	return turned
+}
+
+// Sample interpolates the ink at a point. Pixel centres are at whole numbers.
+func Sample(ink *image.Gray, x, y float64) float64 {
+	left, top := math.Floor(x), math.Floor(y)
+	at := func(dx, dy int) float64 { return float64(ink.GrayAt(int(left)+dx, int(top)+dy).Y) }
+	fx, fy := x-left, y-top
+	return (at(0, 0)*(1-fx)+at(1, 0)*fx)*(1-fy) + (at(0, 1)*(1-fx)+at(1, 1)*fx)*fy
+}
