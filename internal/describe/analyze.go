@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +29,17 @@ type Result struct {
 	// Content is the text in its frame, unless Evidence was asked for.
 	Content string `json:"content,omitempty"`
 	*Evidence
+}
+
+// Contents returns the framed texts of results, each page of a document under its number.
+func Contents(results []Result) string {
+	contents := make([]string, len(results))
+	for i, result := range results {
+		if contents[i] = result.Content; result.Page > 0 {
+			contents[i] = fmt.Sprintf("Page %d:\n%s", result.Page, result.Content)
+		}
+	}
+	return strings.Join(contents, "\n\n")
 }
 
 // Analyze answers a query. It never changes a description that a model gave.

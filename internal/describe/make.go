@@ -42,9 +42,13 @@ func (e *Engine) open(image Image) (file, error) {
 
 func (e *Engine) checkDocumentSize(data []byte) error {
 	if e.Limits.Bytes > 0 && int64(len(data)) > e.Limits.Bytes {
-		return &picture.UnreadableError{Reason: fmt.Sprintf("the document is larger than %s; split it, or raise limits.file", humanize.IBytes(uint64(e.Limits.Bytes)))}
+		return tooLarge(e.Limits.Bytes)
 	}
 	return nil
+}
+
+func tooLarge(limit int64) error {
+	return &picture.UnreadableError{Reason: fmt.Sprintf("the file is larger than %s; shrink or split it, or raise limits.file", humanize.IBytes(uint64(limit)))}
 }
 
 // shareDescription gets the text that the proxy serves, by the mode's rules.

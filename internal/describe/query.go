@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -18,6 +19,15 @@ type Input struct {
 	// Name is the id when Data is nil. Otherwise it only labels errors.
 	Name string
 	Data []byte
+}
+
+// ReadInput reads the Data of an Input, and stops at once if it is past a limit.
+func ReadInput(file io.Reader, limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, tooLarge(limit)
+	}
+	return data, err
 }
 
 // Query is a request to look at images. Its zero value asks what the proxy would serve.
@@ -49,9 +59,9 @@ func (q Query) checked(inputs int) (_ Query, err error) {
 	q.Task, q.Instructions = cmp.Or(q.Task, Glance), strings.TrimSpace(q.Instructions)
 	switch {
 	case !slices.Contains(Tasks, q.Task):
-		return q, fmt.Errorf("there is no task %q; choose one of %s", q.Task, listed(Tasks))
+		return q, fmt.Errorf("there is no task %q; choose one of %s", q.Task, strings.Join(Names(Tasks), ", "))
 	case q.Depth != "" && !slices.Contains(Depths, q.Depth):
-		return q, fmt.Errorf("there is no depth %q; choose one of %s", q.Depth, listed(Depths))
+		return q, fmt.Errorf("there is no depth %q; choose one of %s", q.Depth, strings.Join(Names(Depths), ", "))
 	case inputs == 0:
 		return q, errors.New("there is no image to look at; give a file or an id")
 	case inputs > MaxInputs:
@@ -75,10 +85,11 @@ func (q Query) plain() bool {
 	return q.Task == Glance && q.Instructions == "" && q.region == region{} && q.Depth == "" && q.Describer == "" && !q.JSON
 }
 
-func listed[T ~string](choices []T) string {
+// Names returns tasks or depths as plain strings.
+func Names[T ~string](choices []T) []string {
 	names := make([]string, len(choices))
 	for i, choice := range choices {
 		names[i] = string(choice)
 	}
-	return strings.Join(names, ", ")
+	return names
 }

@@ -47,6 +47,9 @@ func (s *Settings) complete() {
 		}
 		d.Name = cmp.Or(d.Name, d.DSH, d.Preset, d.Model, d.API)
 		d.API = cmp.Or(d.API, "openai")
+		if d.API == "copilot" {
+			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, backend.CopilotKeyName)
+		}
 		d.BaseURL = strings.TrimRight(d.BaseURL, "/")
 	}
 }
@@ -182,7 +185,7 @@ func (c *checker) checkDescriber(i int) {
 		return
 	}
 	c.oneOf(path+".api", d.API, backend.APIs...)
-	findsAddress := slices.Contains([]string{"ollama", "copilot", "antigravity"}, d.API)
+	findsAddress := slices.Contains([]string{"gemini", "ollama", "copilot", "antigravity"}, d.API)
 	if d.BaseURL != "" || !findsAddress {
 		c.checkAddress(path+".baseURL", d.BaseURL)
 	}

@@ -18,6 +18,10 @@ import (
 // OCRName stands for the OCR engine where a describer is named.
 const OCRName = "ocr"
 
+// maxPerService bounds the models that are discovered at one address. A catalog
+// such as OpenRouter's has hundreds, and they tend to fail together.
+const maxPerService = 3
+
 // Options is the part of the settings that concerns the chain.
 type Options struct {
 	// Specified names the one describer of specified mode. Empty: auto mode.
@@ -73,6 +77,10 @@ type Chain struct {
 func New(options Options) *Chain {
 	if options.Now == nil {
 		options.Now = time.Now
+	}
+	options.Listed = slices.Clone(options.Listed)
+	for i, d := range options.Listed {
+		options.Listed[i].kept = sync.OnceValues(d.backend)
 	}
 	return &Chain{
 		options: options,
@@ -135,9 +143,13 @@ func (c *Chain) discovered(caller Caller) []Describer {
 		o.OfDSH = nil
 	}
 	var models []Describer
+	perService := map[string]int{}
 	for _, d := range slices.Concat(o.OfDSH, caller.Own) {
-		if d.Unusable == nil && !slices.ContainsFunc(models, func(other Describer) bool { return other.identity() == d.identity() }) {
+		service := string(d.Origin) + d.Config.BaseURL
+		if d.Unusable == nil && perService[service] < maxPerService &&
+			!slices.ContainsFunc(models, func(other Describer) bool { return other.identity() == d.identity() }) {
 			models = append(models, d)
+			perService[service]++
 		}
 	}
 	return models

@@ -46,6 +46,16 @@ type Describer struct {
 
 	// Unusable is set for a describer that is known to fail without being asked.
 	Unusable *Failure
+
+	// kept is set for a listed describer, whose back end may hold a token between calls.
+	kept func() (backend.Backend, error)
+}
+
+func (d Describer) backend() (backend.Backend, error) {
+	if d.kept != nil {
+		return d.kept()
+	}
+	return backend.New(d.Config)
 }
 
 // At fills in what the describer leaves open from what is known of its service.
@@ -83,10 +93,10 @@ func (d Describer) Address() string {
 
 // identity tells apart describers that can fail apart.
 func (d Describer) identity() string {
-	key := sha256.Sum256([]byte(d.Config.Key))
-	if d.Origin == FromSettings {
+	if d.kept != nil {
 		return d.Name // two entries may differ in their parameters alone
 	}
+	key := sha256.Sum256([]byte(d.Config.Key))
 	return d.Config.API + " " + d.Source() + " " + hex.EncodeToString(key[:8])
 }
 

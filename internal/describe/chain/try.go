@@ -128,7 +128,7 @@ func (m *Model) callWithinBudget(ctx context.Context, request backend.Request) (
 
 func (m *Model) call(ctx context.Context, request backend.Request) (reply backend.Reply, failure *Failure) {
 	started := time.Now()
-	service, err := backend.New(m.Config)
+	service, err := m.backend()
 	if err == nil {
 		reply, err = service.Ask(ctx, request)
 	}

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/console"
+	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+)
+
+func analyzeCommand() *cobra.Command {
+	var (
+		query  describe.Query
+		server string
+	)
+	cmd := &cobra.Command{
+		Use:   "analyze [flags] [--] FILE|ID...",
+		Short: "Show what a model would be told of an image, or ask about it",
+		Long: `Look at up to 8 images or documents: files, ids of images seen before, or "-" for standard input.
+With no flags, it prints the text that the proxy gives a model.`,
+		Example: `  dsh-vision analyze error.png
+  dsh-vision analyze --instructions "Which test failed?" img_0123456789abcdef
+  dsh-vision analyze --region "top right" screen.png
+  dsh-vision analyze --task compare before.png after.png
+  dsh-vision analyze --task slide_review --pages 2-4 deck.pptx`,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
+				names = []string{standardInput}
+			}
+			if err := query.Check(len(names)); err != nil {
+				return err
+			}
+			started := time.Now()
+			results, err := analyze(cmd, query, names, server)
+			if err != nil {
+				return err
+			}
+			for _, result := range results {
+				report(cmd, result, time.Since(started))
+			}
+			return printResults(cmd, results, query.JSON)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&query.Task), "task", "", fmt.Sprintf("the `TASK`, one of %v (default glance)", describe.Tasks))
+	flags.StringVar(&query.Instructions, "instructions", "", "your question, as `TEXT`")
+	flags.StringVar(&query.Region, "region", "", "look only at a `REGION`: x,y,w,h in fractions of the image, or words")
+	flags.StringVar((*string)(&query.Depth), "depth", "", fmt.Sprintf("the `DEPTH`, one of %v (default: the depth setting)", describe.Depths))
+	flags.StringVar(&query.Describer, "describer", "", "ask only the describer of this `NAME`, or ocr")
+	flags.StringVar(&query.Pages, "pages", "", "a document's `PAGES`, such as 1-3,7")
+	flags.BoolVar(&query.JSON, "json", false, "print evidence as JSON, one object for each result")
+	flags.StringVar(&server, "server", "", "have the server that runs on `ADDR` do the work")
+	_ = cmd.RegisterFlagCompletionFunc("task", choices(describe.Tasks)) // fails only for a flag that does not exist
+	_ = cmd.RegisterFlagCompletionFunc("depth", choices(describe.Depths))
+	return cmd
+}
+
+func choices[T ~string](values []T) cobra.CompletionFunc {
+	return cobra.FixedCompletions(describe.Names(values), cobra.ShellCompDirectiveNoFileComp)
+}
+
+func analyze(cmd *cobra.Command, query describe.Query, names []string, server string) (_ []describe.Result, err error) {
+	ctx := cmd.Context()
+	if server != "" {
+		if query.Inputs, err = readInputs(cmd, names, settings.Defaults().Limits.Body); err != nil {
+			return nil, err
+		}
+		return console.Analyze(ctx, server, query)
+	}
+
+	a, err := openApp(cmd)
+	if errors.As(err, new(app.StoreError)) {
+		// An agent's sandbox cannot write the state folder, but the server can.
+		if listen, ok := runningServer(cmd); ok {
+			return analyze(cmd, query, names, listen)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer a.Close()
+	snapshot := a.Current()
+	if query.Inputs, err = readInputs(cmd, names, snapshot.Settings.Limits.File); err != nil {
+		return nil, err
+	}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		const clearLine = "\r\x1b[K"
+		query.Progress = func(done, total int) { cmd.PrintErrf("%spage %d of %d", clearLine, done, total) }
+		defer cmd.PrintErr(clearLine)
+	}
+	return snapshot.Engine.Analyze(ctx, describe.Caller{}, query)
+}
+
+func runningServer(cmd *cobra.Command) (listen string, ok bool) {
+	s, err := loadSettings(cmd)
+	if err != nil {
+		return "", false
+	}
+	_, err = daemon.Probe(cmd.Context(), s.Listen)
+	return s.Listen, err == nil
+}
+
+func readInputs(cmd *cobra.Command, names []string, limit settings.Size) (_ []describe.Input, err error) {
+	inputs := make([]describe.Input, len(names))
+	for i, name := range names {
+		if inputs[i].Name = name; describe.IsID(name) {
+			continue
+		}
+		switch inputs[i].Data, err = readInput(cmd, name, limit); {
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("there is no file %s; give a path, or a whole id such as img_0123456789abcdef", name)
+		case err != nil:
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
+
+func report(cmd *cobra.Command, result describe.Result, took time.Duration) {
+	how := "in " + took.Round(time.Millisecond).String()
+	if result.Cached {
+		how = "from the cache"
+	}
+	if result.Warning != "" {
+		cmd.PrintErrln("OCR stands in, because", result.Warning)
+	}
+	if result.Page == 0 {
+		cmd.PrintErrf("%s: by %s, %s\n", strings.Join(result.Images, " "), result.Describer, how)
+	}
+}
+
+func printResults(cmd *cobra.Command, results []describe.Result, asJSON bool) error {
+	if !asJSON {
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), describe.Contents(results))
+		return err
+	}
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	for _, result := range results {
+		if err := encoder.Encode(result); err != nil {
+			return err
+		}
+	}
+	return nil
+}

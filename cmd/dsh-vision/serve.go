@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"net"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/server"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+)
+
+func serveCommand() *cobra.Command {
+	var (
+		listen, upstream, logFile string
+		sees                      []string
+	)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the proxy",
+		Example: `  dsh-vision serve
+  dsh-vision serve --upstream https://openrouter.ai/api --sees qwen/qwen3-vl-32b-instruct`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			sources, err := sourcesOf(cmd)
+			if err != nil {
+				return err
+			}
+			for _, flag := range []settings.Flag{
+				{Name: "--listen", Path: "listen", Values: []string{listen}},
+				{Name: "--upstream", Path: "routes.default.upstream", Values: []string{upstream}},
+				{Name: "--sees", Path: "routes.default.sees", Values: sees},
+			} {
+				if cmd.Flags().Changed(flag.Name[len("--"):]) {
+					sources.Flags = append(sources.Flags, flag)
+				}
+			}
+			output := cmd.ErrOrStderr()
+			if logFile != "" {
+				bounded := &lumberjack.Logger{Filename: logFile, MaxSize: 5, MaxBackups: 1}
+				defer bounded.Close()
+				output = bounded
+			}
+			return serve(cmd, sources, output)
+		},
+	}
+	cmd.Flags().StringVar(&listen, "listen", "", "listen on `ADDR` (default 127.0.0.1:3081)")
+	cmd.Flags().StringVar(&upstream, "upstream", "", "the provider's `URL` (default https://api.deepseek.com)")
+	cmd.Flags().StringSliceVar(&sees, "sees", nil, "a `MODEL` of the provider's that takes images; may be repeated, and may hold *")
+	cmd.Flags().StringVar(&logFile, "log", "", "log to `FILE`, of at most 5 MB and one older copy, instead of standard error")
+	return cmd
+}
+
+func serve(cmd *cobra.Command, sources settings.Sources, output io.Writer) error {
+	ctx := cmd.Context()
+	s, err := settings.Load(sources)
+	if err != nil {
+		return err
+	}
+	// Listening comes first: a client that connects now waits instead of being refused.
+	listener, err := server.Listen(ctx, s.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+
+	metrics := server.NewMetrics()
+	a, err := app.Open(ctx, app.Options{Sources: sources, Log: newLogger(output, s.Log), Observer: metrics})
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	go announce(cmd, a, listener.Addr())
+	return server.New(a, metrics, version()).Serve(ctx, listener)
+}
+
+func newLogger(output io.Writer, options settings.Log) *slog.Logger {
+	var level slog.Level
+	_ = level.UnmarshalText([]byte(options.Level)) // the settings have been checked
+	if options.Format == "json" {
+		return slog.New(slog.NewJSONHandler(output, &slog.HandlerOptions{Level: level}))
+	}
+	return slog.New(slog.NewTextHandler(output, &slog.HandlerOptions{Level: level}))
+}
+
+// announce tells the user where requests and images will go.
+func announce(cmd *cobra.Command, a *app.App, address net.Addr) {
+	snapshot, base := a.Current(), daemon.URL(address.String())
+	a.Log.Info("serving", "version", version(), "url", base, "console", base+"/_vision/", "mode", snapshot.Settings.Mode)
+	for _, name := range slices.Sorted(maps.Keys(snapshot.Proxy.Routes)) {
+		url, upstream := base+"/r/"+name, snapshot.Proxy.Routes[name].Upstream
+		if name == settings.DefaultRoute {
+			url = base
+		}
+		a.Log.Info("route", "url", url, "upstream", upstream.Scheme+"://"+upstream.Host+upstream.Path)
+	}
+	for i, line := range snapshot.Plan(cmd.Context()) {
+		a.Log.Info(fmt.Sprintf("images go to (%d) %s", i+1, line))
+	}
+	for _, key := range snapshot.Settings.Ignored {
+		a.Log.Warn("an unknown key in DSH's settings is ignored", "key", key)
+	}
+	if snapshot.DSHProblem != nil {
+		a.Log.Warn("DSH's models cannot be used as describers", "error", snapshot.DSHProblem)
+	}
+}

@@ -1,0 +1,124 @@
+// Package app wires the product together: it turns settings into snapshots of
+// ready parts, and makes a new snapshot when a file changes.
+package app
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dsh-vision/dsh-vision/internal/cache"
+	"github.com/dsh-vision/dsh-vision/internal/cache/redis"
+	"github.com/dsh-vision/dsh-vision/internal/cache/sqlite"
+	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/proxy"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+)
+
+// Options is what an App starts from.
+type Options struct {
+	Sources settings.Sources
+	Log     *slog.Logger
+	// Observer, if set, is told of each request and each call to a model.
+	Observer Observer
+}
+
+// Observer measures the product's work.
+type Observer interface {
+	Request(proxy.Summary)
+	Call(chain.Call)
+}
+
+// App holds what outlives a change of settings.
+type App struct {
+	Options
+	Cache   *cache.Cache
+	Journal *describe.Journal
+
+	current atomic.Pointer[Snapshot]
+	checked atomic.Int64 // when the files were last looked at, in Unix nanoseconds
+
+	reloading sync.Mutex
+	stamp     string // of the files that were last read
+	problem   error
+}
+
+// StoreError means that the settings are sound but their store did not open.
+type StoreError struct{ error }
+
+func (e StoreError) Unwrap() error { return e.error }
+
+// Open loads the settings and opens their store.
+func Open(ctx context.Context, options Options) (*App, error) {
+	a := &App{Options: options, Journal: &describe.Journal{}}
+	a.stamp = a.stampFiles()
+	s, keys, err := load(options.Sources)
+	if err != nil {
+		return nil, err
+	}
+	store, err := a.openStore(ctx, s, keys)
+	if err != nil {
+		return nil, StoreError{err}
+	}
+	a.Cache = cache.New(store, a.Log)
+	snapshot, err := a.build(s, keys)
+	if err != nil {
+		a.Close()
+		return nil, err
+	}
+	a.current.Store(snapshot)
+	return a, nil
+}
+
+func load(sources settings.Sources) (*settings.Settings, settings.Keys, error) {
+	s, err := settings.Load(sources)
+	if err != nil {
+		return nil, settings.Keys{}, err
+	}
+	keys, err := settings.LoadKeys(sources.Home)
+	return s, keys, err
+}
+
+func (a *App) openStore(ctx context.Context, s *settings.Settings, keys settings.Keys) (cache.Store, error) {
+	if s.Store == "" {
+		return sqlite.Open(ctx, a.StorePath(), a.Log)
+	}
+	password, _ := keys.Lookup(s.StorePasswordEnv)
+	if s.StorePasswordEnv != "" && password == "" {
+		return nil, s.Fault("storePasswordEnv", fmt.Sprintf("%s is not set", s.StorePasswordEnv))
+	}
+	return redis.Open(ctx, s.Store, password)
+}
+
+// StorePath is the file of the embedded store.
+func (a *App) StorePath() string {
+	return filepath.Join(settings.StateDir(a.Sources.Home), "store.db")
+}
+
+// Close cancels the calls in flight and closes the store.
+func (a *App) Close() error {
+	return a.Cache.Close()
+}
+
+// Maintain applies changed settings even while no request comes, and keeps the
+// store within its bounds, until ctx ends.
+func (a *App) Maintain(ctx context.Context) {
+	const firstTidy, tidyEvery = 10 * time.Second, time.Hour
+	watch, tidy := time.Tick(time.Second), time.After(firstTidy)
+	for {
+		select {
+		case <-watch:
+			a.Current()
+		case <-tidy:
+			a.Current().tidy(ctx)
+			tidy = time.After(tidyEvery)
+		case <-ctx.Done():
+			return
+		}
+	}
+}

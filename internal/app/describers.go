@@ -1,0 +1,183 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/internal/proxy"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+)
+
+func (s *Snapshot) chainOptions() chain.Options {
+	options := chain.Options{DSHRoutes: s.DSH.Routes, OfDefaultRoute: s.ofDefaultRoute(), OnCall: s.app.countCall}
+	if s.Settings.Mode == settings.ModeSpecified {
+		options.Specified = s.Settings.Model
+	}
+	for _, provider := range s.DSH.Providers {
+		for _, model := range provider.Models {
+			options.OfDSH = append(options.OfDSH, s.ofDSH(provider, model, settings.Describer{}))
+		}
+	}
+	if s.Settings.Describers != nil {
+		options.Listed = []chain.Describer{}
+	}
+	for _, d := range s.Settings.Describers {
+		options.Listed = append(options.Listed, s.Describer(d))
+	}
+	if address, err := backend.OllamaAddress(os.Getenv("OLLAMA_HOST")); err == nil {
+		options.Ollama = backend.Config{API: "ollama", BaseURL: address}
+	}
+	return options
+}
+
+func (a *App) countCall(call chain.Call) {
+	a.Journal.CountCall(call)
+	if call.Failure != nil {
+		a.Log.Warn("a describer failed", "describer", call.Describer, "cause", call.Failure.Cause, "remedy", call.Failure.Remedy)
+	}
+	if a.Observer != nil {
+		a.Observer.Call(call)
+	}
+}
+
+// Describer makes an entry of the describers setting ready to be asked.
+func (s *Snapshot) Describer(d settings.Describer) chain.Describer {
+	if d.DSH == "" {
+		return s.ready(d, chain.FromSettings)
+	}
+	for _, provider := range s.DSH.Providers {
+		for _, model := range provider.Models {
+			if provider.Name+"/"+model.ID == d.DSH {
+				return s.ofDSH(provider, model, d)
+			}
+		}
+	}
+	return chain.Describer{Name: d.Name, Origin: chain.FromDSH, Unusable: unusable(d.Name, "DSH has no model "+d.DSH, "Add it to DSH, or correct the name")}
+}
+
+// ofDSH is a model of DSH's at its real address, with any settings of its own.
+func (s *Snapshot) ofDSH(provider dsh.Provider, model dsh.Model, d settings.Describer) chain.Describer {
+	d.Name = cmp.Or(d.Name, provider.Name+"/"+model.ID)
+	d.API, d.BaseURL, d.Model, d.APIKeyEnv = provider.API, provider.BaseURL, model.ID, cmp.Or(d.APIKeyEnv, provider.APIKeyEnv)
+	headers := map[string]string{}
+	maps.Copy(headers, provider.Headers)
+	maps.Copy(headers, d.Headers)
+	d.Headers = headers
+
+	built := s.ready(d, chain.FromDSH)
+	switch {
+	case d.BaseURL == "" || s.Settings.IsOwnAddress(d.BaseURL):
+		built.Unusable = unusable(d.Name, "its real address is not known", "Add it under describers, with its baseURL")
+	case !model.Sees:
+		built.Unusable = unusable(d.Name, "it is a text-only model", "Choose a model that takes images")
+	case d.API == "":
+		built.Unusable = unusable(d.Name, "DSH reaches it by a protocol that no describer speaks", "Add it under describers, with its api")
+	}
+	return built
+}
+
+func unusable(name, cause, remedy string) *chain.Failure {
+	return &chain.Failure{Describer: name, Kind: backend.Misconfigured, Cause: cause, Remedy: remedy}
+}
+
+func (s *Snapshot) ready(d settings.Describer, origin chain.Origin) chain.Describer {
+	key, _ := s.Keys.Lookup(d.APIKeyEnv)
+	service, headers := d.Service(), map[string]string{}
+	maps.Copy(headers, d.Headers)
+	if d.BaseURL != "" && d.BaseURL != service.BaseURL {
+		headers["Via"] = proxy.Via // in case the address leads back here
+	}
+	built := chain.Describer{
+		Name: d.Name, Origin: origin, KeyName: d.APIKeyEnv, Timeout: d.Timeout, Concurrency: d.Concurrency,
+		Fit: picture.Fit{LongEdge: d.LongEdge, Bytes: int(d.ImageSize)},
+		Config: backend.Config{
+			API: d.API, BaseURL: d.BaseURL, Model: d.Model, Key: key, MaxTokens: d.MaxTokens, MaxTokensField: d.MaxTokensField,
+			Headers: headers, Body: d.Body, Antigravity: d.Antigravity,
+			WinCurlPath: s.Settings.WinCurlPath, StateDir: settings.StateDir(s.app.Sources.Home),
+		},
+	}.At(service)
+	if d.APIKeyEnv != "" && key == "" && d.API != "copilot" { // which says how to log in
+		built.Unusable = chain.MissingKey(d.Name, d.APIKeyEnv)
+	}
+	return built
+}
+
+// ofDefaultRoute offers the default route's seeing models to the commands and
+// the tool, which have no caller's key. It uses the key that DSH sends along
+// that route, or else the one that is named for that very service.
+func (s *Snapshot) ofDefaultRoute() []chain.Describer {
+	route := s.routes()[proxy.DefaultRoute]
+	d := settings.Describer{API: "openai", BaseURL: route.Upstream.String()}
+	if service, ok := backend.PresetFor(d.BaseURL); ok {
+		d.API, d.BaseURL, d.APIKeyEnv = service.API, service.BaseURL, service.APIKeyEnv
+	}
+	asWritten, _ := s.app.Sources.Home.Providers() // DSHProblem has any error
+	for _, provider := range asWritten {
+		if below, ok := s.belowDefaultRoute(provider.BaseURL); ok && provider.API != "" {
+			if provider.API == "anthropic" && below == "" {
+				below = route.MessagesPrefix
+			}
+			d.API, d.BaseURL, d.APIKeyEnv = provider.API, route.Upstream.String()+below, provider.APIKeyEnv
+			break
+		}
+	}
+	ready := s.ready(d, chain.FromRoute)
+	if ready.Unusable != nil {
+		return nil
+	}
+	describers := route.Describers(ready.Config)
+	for i := range describers {
+		describers[i].KeyName = d.APIKeyEnv
+	}
+	return describers
+}
+
+// belowDefaultRoute returns the path of an address that leads to the default route.
+func (s *Snapshot) belowDefaultRoute(address string) (path string, ok bool) {
+	_, hostAndPath, _ := strings.Cut(address, "://")
+	_, path, _ = strings.Cut(hostAndPath, "/")
+	return strings.TrimRight("/"+path, "/"), s.Settings.IsOwnAddress(address) && !strings.HasPrefix(path, "r/")
+}
+
+// Plan says where images will go as things stand, a line for each describer in order.
+func (s *Snapshot) Plan(ctx context.Context) []string {
+	plan, _ := s.Engine.Chain.Plan(chain.Caller{}, "") // naming no describer, it cannot fail
+	discovers := !plan.Specified && s.Settings.Describers == nil
+	var lines, ollama []string
+	for _, d := range plan.Models(ctx) {
+		line := d.Name + " at " + cmp.Or(d.Address(), d.Config.API)
+		switch {
+		case d.Unusable != nil:
+			line = fmt.Sprintf("%s, which will fail: %s. %s.", d.Name, d.Unusable.Cause, d.Unusable.Remedy)
+		case d.Origin == chain.FromRoute:
+			continue // the routes are listed below
+		case d.Origin == chain.FromOllama:
+			ollama = append(ollama, line)
+			continue
+		case discovers:
+			line += ", for DSH's own requests"
+		}
+		lines = append(lines, line)
+	}
+	if discovers {
+		for _, name := range slices.Sorted(maps.Keys(s.Proxy.Routes)) {
+			route := s.Proxy.Routes[name]
+			for _, d := range route.Describers(backend.Config{BaseURL: route.Upstream.String()}) {
+				lines = append(lines, fmt.Sprintf("%s at %s, with the caller's key, for the route %q", d.Name, d.Address(), name))
+			}
+		}
+	}
+	if lines = append(lines, ollama...); plan.OCR {
+		lines = append(lines, s.OCR.Name()+" OCR, on this machine")
+	}
+	return lines
+}

@@ -1,0 +1,138 @@
+// Package tool is the MCP server, whose one tool lets a model look at an image again.
+package tool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/proxy/guard"
+)
+
+// patience ends a call before DSH gives up on it at 60 s.
+const patience = 50 * time.Second
+
+const description = `Look at an image again, or ask about it. Use it when an <image_content> description lacks what you need, ` +
+	`and to read an image, PDF, Word or PowerPoint file. With an id and nothing else, it returns the stored description at no cost.`
+
+// Arguments is the input of see_image.
+type Arguments struct {
+	FilePath    string `json:"file_path" jsonschema:"An image id such as img_0123456789abcdef, or the absolute path of a file."`
+	Question    string `json:"question,omitempty" jsonschema:"What you want to know. The vision model sees only this and the image, not the conversation."`
+	Task        string `json:"task,omitempty" jsonschema:"What to do. The default, glance, describes the image or answers the question."`
+	Region      string `json:"region,omitempty" jsonschema:"Zoom in: x,y,w,h as fractions of the image, such as 0.5,0,0.5,0.25, or words, such as top right."`
+	CompareWith string `json:"compare_with,omitempty" jsonschema:"The id or path of a second image to compare with the first."`
+}
+
+// Options is what an MCP server works with.
+type Options struct {
+	Version string
+	// Snapshot returns the product as it stands. It is first called when the tool is.
+	Snapshot func() (*app.Snapshot, error)
+	// Minimal lists no tool.
+	Minimal bool
+	// Files lets the tool read files. Without it the tool takes ids only.
+	Files  bool
+	Holder guard.Holder
+	// Patience is how long a call waits for its answer. Zero: 50 s.
+	Patience time.Duration
+}
+
+// NewServer returns an MCP server.
+func NewServer(options Options) *mcp.Server {
+	// DSH asks for the list of tools even when there are none.
+	server := mcp.NewServer(&mcp.Implementation{Name: "dsh-vision", Version: options.Version},
+		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
+	if options.Minimal {
+		return server
+	}
+	schema, err := jsonschema.For[Arguments](nil)
+	if err != nil {
+		panic(err) // Arguments is constant
+	}
+	// The tasks are named in words: a schema's enum would refuse a wrong one without saying what to do.
+	schema.Properties["task"].Description += fmt.Sprintf(" One of %v.", describe.Tasks)
+	mcp.AddTool(server, &mcp.Tool{Name: "see_image", Description: description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
+		func(ctx context.Context, _ *mcp.CallToolRequest, arguments Arguments) (*mcp.CallToolResult, any, error) {
+			text, err := options.see(ctx, arguments)
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, err
+		})
+	return server
+}
+
+// Handler serves the tool over HTTP, where it takes ids only: the caller may be
+// on another machine.
+func Handler(a *app.App, version string) http.Handler {
+	// Without sessions, any replica can answer any request. The server has checked Host already.
+	return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
+		holder, _ := guard.Identify(r)
+		return NewServer(Options{Version: version, Holder: holder, Snapshot: func() (*app.Snapshot, error) { return a.Current(), nil }})
+	}, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true})
+}
+
+func (o Options) see(ctx context.Context, arguments Arguments) (string, error) {
+	snapshot, err := o.Snapshot()
+	if err != nil {
+		return "", err
+	}
+	query, err := o.query(snapshot, arguments)
+	if err != nil {
+		return "", err
+	}
+
+	var results []describe.Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		caller := describe.Caller{Caller: chain.Caller{Owner: o.Holder.Name}, Allowance: o.Holder.Allowance}
+		results, err = snapshot.Engine.Analyze(context.WithoutCancel(ctx), caller, query)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return describe.Contents(results), err
+	case <-time.After(cmp.Or(o.Patience, patience)):
+		return "", errors.New("the answer is not ready yet, and the work goes on; make the same call again")
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+func (o Options) query(snapshot *app.Snapshot, arguments Arguments) (describe.Query, error) {
+	query := describe.Query{Task: describe.Task(arguments.Task), Instructions: arguments.Question, Region: arguments.Region}
+	names := []string{arguments.FilePath}
+	if arguments.CompareWith != "" {
+		names = append(names, arguments.CompareWith)
+	}
+	if err := query.Check(len(names)); err != nil {
+		return query, err
+	}
+	if len(names) > 1 && (query.Task == "" || query.Task == describe.Glance || query.Task == describe.Custom || query.Task == describe.InRegion) {
+		query.Task = describe.Compare
+	}
+	for _, name := range names {
+		input := describe.Input{Name: strings.TrimSpace(name)}
+		switch {
+		case describe.IsID(input.Name):
+		case !o.Files:
+			return query, errors.New("over HTTP this tool takes only image ids, such as img_0123456789abcdef; read the image with your own tool, and pass the id from its description")
+		default:
+			var err error
+			if input.Data, err = readAllowed(input.Name, snapshot.Settings.AllowedImageDirs, int64(snapshot.Settings.Limits.File)); err != nil {
+				return query, err
+			}
+		}
+		query.Inputs = append(query.Inputs, input)
+	}
+	return query, nil
+}
