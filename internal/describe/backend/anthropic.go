@@ -1,12 +1,20 @@
 package backend
 
-import "context"
+import (
+	"context"
+	"maps"
+)
 
 // messages is Anthropic's Messages API.
 type messages struct{ *service }
 
 func newAnthropic(config Config) (Backend, error) {
-	service, err := newService(config, map[string]string{"X-Api-Key": config.Key, "Anthropic-Version": "2023-06-01"})
+	headers := map[string]string{"X-Api-Key": config.Key, "Anthropic-Version": "2023-06-01"}
+	// Gateways made for Claude Code's ANTHROPIC_AUTH_TOKEN may read only a bearer token.
+	if hostOf(config.BaseURL) != "api.anthropic.com" {
+		maps.Copy(headers, bearer(config.Key))
+	}
+	service, err := newService(config, headers)
 	return messages{service}, err
 }
 

@@ -110,6 +110,10 @@ func (a antigravity) locate(ctx context.Context, server languageServer) (antigra
 		if *path, err = localPath(ctx, cmp.Or(*path, usual)); err != nil {
 			return place, err
 		}
+		// A relative workspace would be wherever the server was started, such as a project.
+		if !filepath.IsAbs(*path) {
+			return place, failure(Misconfigured, "the antigravity path %q is not a full path", *path)
+		}
 	}
 	if err := os.MkdirAll(place.Workspace, 0o700); err != nil {
 		return place, err

@@ -54,6 +54,7 @@ func TestAntigravityKeepsTheUsersOwnProject(t *testing.T) {
 
 func TestAntigravitySaysWhatIsWrongWithTheIDE(t *testing.T) {
 	newFakeWindows(t)
+	mustFail(t, backend.Config{API: "antigravity", Antigravity: backend.AntigravityConfig{Workspace: "."}}, backend.Misconfigured, "not a full path")
 	t.Setenv("FAKE_IDE", "closed")
 	mustFail(t, backend.Config{API: "antigravity"}, backend.Unreachable, "not running")
 	t.Setenv("FAKE_IDE", "restarted")

@@ -67,6 +67,8 @@ func presentable(err error, config Config) *Error {
 	for _, value := range config.Headers {
 		text = withoutSecret(text, strings.TrimPrefix(value, "Bearer "))
 	}
+	_, query, _ := strings.Cut(config.BaseURL, "?")
+	text = withoutSecret(text, query)
 	text = encodedData().ReplaceAllString(text, "[data]")
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	if runes := []rune(text); len(runes) > maxMessageRunes {

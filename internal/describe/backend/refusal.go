@@ -22,7 +22,8 @@ const (
 	// What may follow "the image" when the image as a whole is meant.
 	wholly = `(?: (?:attached|provided|included|uploaded|directly|here|yet))*(?:\s*(?:$|[.,;!\n—])| (?:because|as|since|due|or|and|so|you|that you|for me|` +
 		`to (?:describe|analy[sz]e)|(?:in|to|with) (?:your|the|this|our) (?:message|conversation|request|prompt))\b)`
-	zhCannot = `我?(?:目前|暂时|现在|还)?(?:无法|不能|没法|没有办法|不支持|不具备)(?:直接)?(?:为[您你]|帮[您你])?`
+	// Without a speaker or an apology, the same words are those of an error dialog.
+	zhCannot = `(?:我|(?:抱歉|对不起)[，,。！\s]*)(?:目前|暂时|现在|还)?(?:无法|不能|没法|没有办法|不支持|不具备)(?:直接)?(?:为[您你]|帮[您你])?`
 	zhImage  = `(?:[您你](?:所)?(?:上传|提供|发送|提到|说)的|任何|这[张个幅些]|该|此)?(?:图片|图像|照片|截图)(?:的?内容)?(?:的?能力)?(?:$|[\s，。！；,.!]|或|和)`
 )
 
@@ -36,14 +37,15 @@ var blindness = sync.OnceValue(func() *regexp.Regexp {
 		`(?:i'm|i am) (?:just |only )?a text-(?:only|based)`,
 		zhCannot+`(?:查看|看到|看见|访问|接收|打开)(?:[或和]\p{Han}{2})?`+zhImage,
 		zhCannot+`(?:处理|识别|分析|理解)(?:[或和]\p{Han}{2})?(?:图片|图像)(?:的?内容)?(?:的?能力)?(?:$|[\s，。！；,.!])`,
-		`(?:我(?:这边|这里)?|[您你])?(?:目前|似乎|好像|还|并)*(?:看不到|看不见|(?:没有?|尚?未)(?:看到|收到|检测到|提供|上传))`+zhImage,
+		`(?:我(?:这边|这里)?|[您你]|抱歉[，,])(?:目前|似乎|好像|还|并)*(?:看不到|看不见|(?:没有?|尚?未)(?:看到|收到|检测到|提供|上传))`+zhImage,
+		`(?:没有|未)(?:看到|收到|检测到)`+zhImage+`\s*请`,
 		`我只?是一?个?纯?文本(?:的)?(?:模型|助手|ai)`,
 	)
 })
 
 var unwillingness = sync.OnceValue(func() *regexp.Regexp {
 	return opening(
-		cannot+`(?:help|assist|comply|continue|proceed)(?: you)?(?:\s*(?:$|[.,!])| with )`,
+		cannot+`(?:help|assist|comply|continue|proceed)(?: you)?(?: with (?:that|this|your)(?: request| image)?)?`+wholly,
 		cannot+`(?:do|fulfill?|complete|process|answer) (?:that|this|your)(?: request)?`+wholly,
 		cannot+`(?:describe|analy[sz]e|process|transcribe|discuss|provide (?:an? )?(?:\w+ )?(?:description|transcription|analysis|details) (?:of|for|about))`+
 			`(?: or \w+)? (?:(?:the contents? of )?`+theImage+`|(?:this|that)(?: content)?)(?:`+wholly+`| (?:that |which )?contain)`,
@@ -64,13 +66,14 @@ var summaryLabel = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^[#*\s]*(?:summary|摘要|总结|概述)[*\s]*[:：\n][*\s]*`)
 })
 
-// Models often decline one thing, such as naming a face, and describe the rest.
-var goesOn = sync.OnceValue(func() *regexp.Regexp {
-	return anyOf(
-		`\n[#*\s]*summary\b`, `\b(?:image|picture|photo|screenshot|it) shows\b`, `\bi can see\b`,
-		`(?:图片|图|照片|截图)(?:中|里)?(?:显示|展示|是|有)`,
-	)
-})
+// Models often decline one thing, such as naming a face, and may then go on to
+// describe the rest.
+var (
+	declinesPart = sync.OnceValue(func() *regexp.Regexp { return opening(cannot + `(?:help|assist)(?: you)? with `) })
+	goesOn       = sync.OnceValue(func() *regexp.Regexp {
+		return anyOf(`\b(?:image|picture|photo|screenshot|it) shows\b`, `\bi can see\b`, `\bhere(?:'s| is)\b`)
+	})
+)
 
 // maxRefusalRunes is longer than any refusal; what runs past it has content.
 const maxRefusalRunes = 700
@@ -83,7 +86,11 @@ func saysBlind(text string) bool {
 
 // refuses reports whether the model declines the image or the request.
 func refuses(text string) bool {
-	return utf8.RuneCountInString(text) <= maxRefusalRunes && unwillingness().MatchString(ownWords(text)) && !goesOn().MatchString(text)
+	words := ownWords(text)
+	if utf8.RuneCountInString(text) > maxRefusalRunes || strings.Contains(words, "summary:") {
+		return false
+	}
+	return unwillingness().MatchString(words) || declinesPart().MatchString(words) && !goesOn().MatchString(words)
 }
 
 // ownWords returns the start of a reply in the form that the patterns expect.

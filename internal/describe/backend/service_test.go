@@ -138,6 +138,14 @@ func TestPresetForMatchesTheWholeHost(t *testing.T) {
 	}
 }
 
+func TestAnthropicGatewaysGetTheKeyBothWays(t *testing.T) {
+	d := newDescriber(t, "anthropic")
+	mustAsk(t, d.Config)
+	if header := d.service.Requests()[0].Header; header.Get("X-Api-Key") != d.Key || header.Get("Authorization") != "Bearer "+d.Key {
+		t.Errorf("headers %v", header)
+	}
+}
+
 func TestExtraFieldsCannotDropTheImage(t *testing.T) {
 	d := newDescriber(t, "openai")
 	d.Body = map[string]any{"messages": []any{map[string]any{"role": "user", "content": "hello"}}}

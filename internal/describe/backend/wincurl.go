@@ -36,6 +36,10 @@ func (w winCurl) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (w winCurl) viaCurl(request *http.Request) (*http.Response, error) {
+	program, err := localPath(request.Context(), w.program)
+	if err != nil {
+		return nil, err
+	}
 	// The body is named relative to curl's working directory, which WSL
 	// translates, so that no Windows path is needed.
 	parent := cmp.Or(w.stateDir, os.TempDir())
@@ -54,7 +58,7 @@ func (w winCurl) viaCurl(request *http.Request) (*http.Response, error) {
 	}
 	// -q skips the user's .curlrc. The address and headers hold keys, so they go
 	// through standard input.
-	curl := exec.CommandContext(request.Context(), w.program, "-q", "--config", "-")
+	curl := exec.CommandContext(request.Context(), program, "-q", "--config", "-")
 	curl.Dir, curl.Stdin = folder, strings.NewReader(curlConfig(request))
 	printed, err := output(curl)
 	if err != nil {

@@ -51,9 +51,10 @@ func powerShell(ctx context.Context, script string) ([]byte, error) {
 	return systemTool(ctx, "WindowsPowerShell/v1.0/powershell.exe", "-NoProfile", "-NonInteractive", "-Command", script)
 }
 
-// localPath returns a path in the form that this process can open.
+// localPath returns a path in the form that this process can open: under WSL,
+// C:\Users becomes /mnt/c/Users.
 func localPath(ctx context.Context, path string) (string, error) {
-	if runtime.GOOS == "windows" || filepath.IsAbs(path) {
+	if runtime.GOOS == "windows" || !strings.Contains(path, `\`) && strings.Index(path, ":") != 1 {
 		return path, nil
 	}
 	return wslPath(ctx, "-u", path)
