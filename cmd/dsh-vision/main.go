@@ -43,8 +43,12 @@ With DSH, run "dsh-vision setup" once. With any other agent, run "dsh-vision ser
 	root.AddCommand(
 		analyzeCommand(),
 		cacheCommand(),
+		mcpCommand(),
 		ocrCommand(),
 		serveCommand(),
+		setupCommand(),
+		statusCommand(),
+		stopCommand(),
 		versionCommand(),
 	)
 	return root

@@ -34,7 +34,7 @@ type Daemon struct {
 	// Command runs the server in the foreground, and Env is its environment.
 	Command, Env []string
 	// Needs lists the entries of Env that the server must have, such as keys.
-	Needs []string
+	Needs func() []string
 }
 
 // LogFile is where the server in the background is to write its log.
@@ -68,7 +68,7 @@ func (d Daemon) Start(ctx context.Context) (Health, error) {
 	}
 	last := d.lastLaunch()
 	health, err := d.Find(ctx)
-	if err == nil && health.PID == last.PID && (health.Version != d.Version || !last.had(d.Needs)) {
+	if err == nil && health.PID == last.PID && (health.Version != d.Version || !last.had(d.Needs())) {
 		if err := d.shutDown(ctx, health); err != nil {
 			return Health{}, err
 		}

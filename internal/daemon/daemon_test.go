@@ -46,8 +46,10 @@ func freeAddress() string {
 	return server.Listener.Addr().String()
 }
 
+func needs(entries ...string) func() []string { return func() []string { return entries } }
+
 func newDaemon(t *testing.T) Daemon {
-	d := Daemon{Home: t.TempDir(), Dir: t.TempDir(), Env: []string{"GORACE=atexit_sleep_ms=0"}}.as(freeAddress(), "1")
+	d := Daemon{Home: t.TempDir(), Dir: t.TempDir(), Env: []string{"GORACE=atexit_sleep_ms=0"}, Needs: needs()}.as(freeAddress(), "1")
 	t.Cleanup(func() { _, _ = d.Stop(context.WithoutCancel(t.Context())) })
 	return d
 }
@@ -128,14 +130,14 @@ func TestADeadServerIsRevivedAndAStoppedOneIsNot(t *testing.T) {
 
 func TestStartReplacesAnOutdatedServer(t *testing.T) {
 	d := newDaemon(t)
-	d.Needs = []string{"A_KEY=first-secret"}
+	d.Needs = needs("A_KEY=first-secret")
 	first := start(t, d)
 
-	d.Needs = nil
+	d.Needs = needs()
 	if start(t, d).PID != first.PID {
 		t.Error("a DSH without the key replaced the server that has it")
 	}
-	d.Needs = []string{"A_KEY=second-secret"}
+	d.Needs = needs("A_KEY=second-secret")
 	if start(t, d).PID == first.PID {
 		t.Error("a new key did not reach the server")
 	}

@@ -78,7 +78,7 @@ func (d Daemon) launch(ctx context.Context) (Health, error) {
 	for {
 		// A server that has started is recorded even if the caller has left.
 		if health, err := d.Find(context.WithoutCancel(ctx)); err == nil {
-			record, _ := json.Marshal(launchRecord{server.Process.Pid, d.Listen, hashes(d.Needs)})
+			record, _ := json.Marshal(launchRecord{server.Process.Pid, d.Listen, hashes(d.Needs())})
 			return health, atomic.WriteFile(d.launchFile(), bytes.NewReader(record))
 		}
 		select {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 )
 
@@ -117,7 +116,8 @@ func TestASecondRunPicksUpNewModels(t *testing.T) {
 	h.edit(dshSettings, "llm-pi-ai:", added+"llm-pi-ai:")
 	h.edit(ownSettings, "[eyes]", "[eyes, by-hand]")
 	h.same([]string{"pro", "new-text"}, h.setUp().Providers[0].TextOnly)
-	h.same(settings.Route{Upstream: "https://gateway.test/ds", Sees: []string{"by-hand", "eyes", "new-eyes"}}, h.routes()["deepseek-official"])
+	h.same("https://gateway.test/ds", h.routes()["deepseek-official"].Upstream)
+	h.same([]string{"by-hand", "eyes", "new-eyes"}, h.routes()["deepseek-official"].Sees)
 	h.undo()
 	h.holds(dshSettings, "    - id: pro\n      name: Pro\n    - {id: eyes, inputModalities: [text, image]}\n"+added, "https://gateway.test/ds/ # at work")
 }

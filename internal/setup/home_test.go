@@ -12,6 +12,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
 type files = map[string]string
@@ -54,8 +55,7 @@ func (h *home) must(err error) {
 }
 
 func (h *home) write(name, text string) {
-	h.must(os.MkdirAll(filepath.Dir(h.Path(name)), 0o700))
-	h.must(os.WriteFile(h.Path(name), []byte(text), 0o600))
+	testenv.Write(h, h.Path(name), text)
 }
 
 func (h *home) read(name string) string { return h.all()[name] }

@@ -24,7 +24,7 @@ func (c *connector) obstacle(entry dsh.Entry, outcome Outcome) string {
 	case entry.Varies:
 		return "DSH's profiles give it different addresses or models; keep its settings in one file"
 	case entry.Name == "github-copilot":
-		return "its sign-in chooses the address, whatever baseURL says"
+		return `its sign-in chooses the address, whatever "baseURL" says; add those models through another provider`
 	case entry.List == nil && !c.Release.SameCatalog:
 		// pi-ai rejects all of its settings for one override of a model that it lacks.
 		return fmt.Sprintf(`the models that DSH %s has built in for it are not known here; list those you use under "models"`, c.Release.Version)

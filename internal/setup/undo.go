@@ -10,12 +10,12 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
-// Disconnect plans to take out what setup put in. The plan is empty if setup
+// Disconnect plans to take out what setup put in. The plan is nil if setup
 // has not run.
 func Disconnect(home dsh.Home) (*Plan, error) {
 	d, err := openDraft(home)
 	if err != nil || d.disk[RecordFile(home)] == nil {
-		return &Plan{}, err
+		return nil, err
 	}
 	// The way out must not depend on the product's settings being right.
 	current, _ := settings.Load(d.lastSources())

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/setup"
+)
+
+// daemonOf describes the background server. If the settings are wrong it comes
+// with the error, at the address where it last ran, if it has.
+func daemonOf(sources settings.Sources) (daemon.Daemon, error) {
+	dir := settings.StateDir(sources.Home)
+	server := daemon.Daemon{
+		Home: string(sources.Home), Dir: dir, Version: version(),
+		Command: []string{executable(), "serve", "--log", daemon.LogFile(dir), "--config", sources.Config},
+		Env:     append(os.Environ(), "DSH_HOME="+string(sources.Home)),
+	}
+	s, err := settings.Load(sources)
+	if err != nil {
+		server.Listen = server.LastListen()
+		return server, err
+	}
+	server.Listen, server.Needs = s.Listen, func() []string { return variablesRead(sources.Home, s) }
+	return server, nil
+}
+
+// variablesRead lists the entries of our environment that hold a key or a setting.
+func variablesRead(home dsh.Home, s *settings.Settings) []string {
+	read := map[string]bool{s.StorePasswordEnv: true, "OLLAMA_HOST": true}
+	for _, describer := range s.Describers {
+		read[describer.APIKeyEnv] = true
+	}
+	for _, token := range s.Tokens {
+		read[token.TokenEnv] = true
+	}
+	connection, _ := setup.Connected(home, s.Listen) // the server goes without them too
+	for _, provider := range connection.Providers {
+		read[provider.APIKeyEnv] = true
+	}
+	var entries []string
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); value != "" && (read[name] || strings.HasPrefix(name, "DSH_VISION_")) {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+// executable is this program by the path that it was called by. Unlike the path
+// that links lead to, that one stays the same when a package manager upgrades it.
+func executable() string {
+	if path, err := exec.LookPath(os.Args[0]); err == nil {
+		if path, err = filepath.Abs(path); err == nil {
+			return path
+		}
+	}
+	path, _ := os.Executable() // if it is empty, starting it says so
+	return path
+}
