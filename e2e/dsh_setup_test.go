@@ -1,0 +1,135 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/dsh-vision/dsh-vision/internal/fake"
+	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+)
+
+// edited returns those of the files that setup writes which exist.
+func (u *dshUser) edited() map[string]string {
+	files := map[string]string{}
+	for _, name := range []string{dshSettingsFile, "cordis.patch.yml", dshOwnSettings, "dsh-vision/setup.json", "bin/dsh-vision"} {
+		if text, err := os.ReadFile(filepath.Join(u.home, name)); err == nil {
+			files[name] = string(text[:min(len(text), 1<<14)])
+		}
+	}
+	return files
+}
+
+// roundTrip goes through setup, an image and undo, and starts no server by hand.
+func (u *dshUser) roundTrip(vision *fake.Vision) {
+	vision.Always(fake.Answer{Text: "A square of noise."})
+	before := u.edited()
+	u.vision("setup", "--yes")
+	if u.serverPID() != 0 {
+		u.Fatal("a server is up before DSH has started")
+	}
+	u.succeeds(u.readImage(testenv.PNG(1, 64)))
+	u.wasTold("A square of noise.")
+
+	u.vision("setup", "--undo", "--yes")
+	if diff := cmp.Diff(before, u.edited()); diff != "" {
+		u.Errorf("undo did not restore the files:\n%s", diff)
+	}
+	u.succeeds(u.readImage(testenv.PNG(1, 64)))
+	if strings.Contains(u.lastTurn().Text, "A square of noise.") || u.serverPID() != 0 {
+		u.Error("the proxy is still at work after undo")
+	}
+	u.wasTold()
+}
+
+func TestDSHWithAnEmptyHome(t *testing.T) {
+	u := newDSHUser(t)
+	ollama := fake.NewVision(t, "ollama")
+	u.export("OLLAMA_HOST", ollama.URL)
+	u.roundTrip(ollama)
+}
+
+func TestDSHWithACustomisedHome(t *testing.T) {
+	u := newDSHUser(t)
+	u.write(dshSettingsFile, "\ufeff"+strings.ReplaceAll(`# 我的设置
+agent-default-model: {provider: deepseek, model: deepseek-v4-pro}
+llm-pi-ai:
+    providers:
+        work:
+            api: openai-completions
+            baseURL: &gateway "$PROVIDER/v1/"   # with a slash
+            apiKeyEnv: DEEPSEEK_API_KEY
+            models: &models
+            - {id: text, name: "My model"}
+        copy: {api: openai-completions, baseURL: *gateway, apiKeyEnv: DEEPSEEK_API_KEY, models: *models}
+        deepseek: # from pi-ai's catalog
+            baseURL: *gateway
+            apiKeyEnv: DEEPSEEK_API_KEY
+`, "\n", "\r\n"))
+	u.write("cordis.patch.yml", `# no web
+- {id: tool-web, disabled: true}
+- id: llm-deepseek
+  config:
+    baseURL: $PROVIDER/
+    maxTokens: !!js 2 ** 10
+`)
+	u.roundTrip(u.describer("# mine\nlanguage: Chinese\n"))
+}
+
+// pi-ai shapes a request by the provider's URL, which setup replaces.
+func TestDSHKeepsItsDialect(t *testing.T) {
+	u := newDSHUser(t)
+	u.write(dshSettingsFile, `
+llm-pi-ai:
+  providers:
+    zai-like:
+      {api: openai-completions, baseURL: "$PROVIDER/api.z.ai/v4", apiKeyEnv: DEEPSEEK_API_KEY, models: &models [{id: text, reasoningEfforts: {high: high}}]}
+    plain: {api: openai-completions, baseURL: "$PROVIDER/v4", apiKeyEnv: DEEPSEEK_API_KEY, models: *models}
+`)
+	web := u.web()
+	dialect := func(provider string) (fields map[string]any) {
+		web.converse("", provider, "text").say("Hello.")
+		u.must(json.Unmarshal(u.lastTurn().Body, &fields))
+		fields["messages"], fields["tools"] = fields["messages"].([]any)[0].(map[string]any)["role"], nil
+		return fields
+	}
+	direct := dialect("zai-like")
+	if cmp.Equal(direct, dialect("plain")) {
+		t.Fatal("the URL makes no difference to pi-ai, so this shows nothing")
+	}
+
+	u.vision("setup", "--yes") // under a running DSH
+	u.eventually("DSH goes through the proxy", func() bool {
+		dialect("zai-like")
+		return strings.Contains(u.read("dsh-vision/server.log"), "zai-like")
+	})
+	if diff := cmp.Diff(direct, dialect("zai-like")); diff != "" {
+		t.Errorf("setup changed the request:\n%s", diff)
+	}
+}
+
+func TestDSHHasTheModelsThatWeCarry(t *testing.T) {
+	u := newDSHUser(t)
+	catalog, err := os.ReadFile(testenv.Path("internal/settings/dsh/catalog.json"))
+	u.must(err)
+	if u.run("node", dshClient("catalog.mjs")) != string(catalog) {
+		t.Error("catalog.json is not pi-ai's catalog; make it again as catalog.mjs says")
+	}
+
+	described := u.web().call("settings.describe", dshFields{}).Get(`namespaces.#(ns=="llm-deepseek").value.models`)
+	theirs, err := yamledit.Parse([]byte(strings.ReplaceAll(described.Raw, `,"inputModalities":["text"]`, "")))
+	u.must(err)
+	release, err := dsh.ReleaseOf(dsh.Home(u.home).LastVersion())
+	u.must(err)
+	if !yamledit.Equal(theirs.Get(), &release.Models) {
+		t.Errorf("releases.yaml does not give DSH %s its own models: %s", release.Version, described)
+	}
+}
