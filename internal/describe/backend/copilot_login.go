@@ -15,11 +15,23 @@ import (
 // to it can be traded for Copilot's.
 const copilotClientID = "Iv1.b507a08c87ecfe98"
 
-// CopilotLogin signs in to a GitHub site by device code and returns the
-// account's token. It calls show with the page to open and the code to enter
-// there, then waits for the user.
-func CopilotLogin(ctx context.Context, site string, show func(page, code string)) (string, error) {
-	site = strings.TrimRight(site, "/")
+// CopilotAccount is what a copilot describer needs.
+type CopilotAccount struct {
+	Token   string
+	BaseURL string // the API of the site that the token is for
+}
+
+// CopilotLogin signs in to a GitHub site by device code. It calls show with the
+// page to open and the code to enter there, then waits for the user.
+func CopilotLogin(ctx context.Context, site string, show func(page, code string)) (CopilotAccount, error) {
+	if site = strings.TrimRight(site, "/"); !strings.Contains(site, "://") {
+		site = "https://" + site
+	}
+	token, err := deviceFlow(ctx, site, show)
+	return CopilotAccount{Token: token, BaseURL: strings.Replace(site, "://", "://api.", 1)}, err
+}
+
+func deviceFlow(ctx context.Context, site string, show func(page, code string)) (string, error) {
 	app := oauth2.Config{
 		ClientID: copilotClientID,
 		Scopes:   []string{"read:user"},

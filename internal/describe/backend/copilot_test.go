@@ -130,8 +130,8 @@ func TestCopilotLogin(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			var shown string
-			token, err := backend.CopilotLogin(t.Context(), fake.NewGitHubLogin(t, `{"error":"authorization_pending"}`, last), func(_, code string) { shown = code })
-			if shown != fake.UserCode || (token == "") == (err == nil) || !strings.Contains(fmt.Sprint(token, err), want) {
+			account, err := backend.CopilotLogin(t.Context(), fake.NewGitHubLogin(t, `{"error":"authorization_pending"}`, last), func(_, code string) { shown = code })
+			if token := account.Token; shown != fake.UserCode || (token == "") == (err == nil) || !strings.Contains(fmt.Sprint(token, err), want) {
 				t.Errorf("showed %q, got %q and %v", shown, token, err)
 			}
 		})
