@@ -34,7 +34,7 @@ var agents = []agent{
 		attach: quietCodex + " Explain. -i screenshot.png",
 		ask:    quietCodex + " Explain.",
 		tool:   "view_image", argument: "path",
-attempts: 1,
+		attempts: 1,
 	},
 	{
 		name: "Claude Code",
@@ -46,7 +46,7 @@ attempts: 1,
 		attach: "claude -p --verbose --input-format stream-json --output-format stream-json <pasted.jsonl",
 		ask:    "claude -p Explain.",
 		tool:   "Read", argument: "file_path",
-attempts: 4, // with fewer of its beta features each time
+		attempts: 4, // with fewer of its beta features each time
 	},
 	{
 		name: "OpenCode",
@@ -58,7 +58,7 @@ attempts: 4, // with fewer of its beta features each time
 		attach: "opencode run Explain. -f screenshot.png",
 		ask:    "opencode run Explain.",
 		tool:   "read", argument: "filePath",
-attempts: 2, // one is for the session's title
+		attempts: 2, // one is for the session's title
 	},
 }
 

@@ -91,6 +91,7 @@ type output struct {
 	cutOff    bool
 	filtered  bool
 	tool      string
+	namespace string
 	arguments object
 }
 

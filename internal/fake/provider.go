@@ -55,6 +55,8 @@ type Turn struct {
 	Text string
 	Tool string // calls this tool with Args
 	Args map[string]any
+	// Namespace is the tool's, in the Responses API.
+	Namespace string
 
 	Status  int // an error in the protocol's shape
 	Message string
@@ -126,7 +128,7 @@ func (p *Provider) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func (t Turn) write(w http.ResponseWriter, api protocol, request Request) {
-	said := output{id: strconv.Itoa(request.N), model: request.Model, text: t.Text, tool: t.Tool, arguments: t.Args}
+	said := output{id: strconv.Itoa(request.N), model: request.Model, text: t.Text, tool: t.Tool, namespace: t.Namespace, arguments: t.Args}
 	if t.Tool == "" {
 		said.text = cmp.Or(t.Text, DefaultText)
 	} else if t.Args == nil {

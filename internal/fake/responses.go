@@ -41,10 +41,14 @@ func responsesItems(o output) []object {
 		items = append(items, message(outputText(o.text)))
 	}
 	if o.tool != "" {
-		items = append(items, object{
+		call := object{
 			"type": "function_call", "id": "fc_" + o.id, "call_id": "call_" + o.id, "status": "completed",
 			"name": o.tool, "arguments": o.argumentsJSON(),
-		})
+		}
+		if o.namespace != "" {
+			call["namespace"] = o.namespace
+		}
+		items = append(items, call)
 	}
 	return items
 }
