@@ -35,9 +35,9 @@ var dshPaths = map[string]string{
 }
 
 // connect sets up dshProviders, with one of them as DSH's default.
-func (u *dshUser) connect(provider string, flags ...string) {
+func (u *dshUser) connect(provider string) {
 	u.write(dshSettingsFile, fmt.Sprintf("agent-default-model: {provider: %s, model: text}%s", provider, dshProviders))
-	u.vision(append([]string{"setup", "--yes"}, flags...)...)
+	u.vision("setup", "--yes")
 }
 
 func TestDSHReadsAnImageWithItsTool(t *testing.T) {
