@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
@@ -82,6 +83,38 @@ llm-pi-ai:
     maxTokens: !!js 2 ** 10
 `)
 	u.roundTrip(u.describer("# mine\nlanguage: Chinese\n"))
+}
+
+func TestDSHsOwnEditsSurviveUndo(t *testing.T) {
+	u := newDSHUser(t)
+	u.write(dshSettingsFile, "# mine\nllm-deepseek:\n  thinking: enabled\n")
+	u.vision("setup", "--yes")
+	web := u.web()
+	web.call("settings.update", dshFields{"ns": "llm-deepseek", "patch": dshFields{"maxTokens": 4096}})
+	web.close()
+	u.vision("setup", "--undo", "--yes")
+	if got, want := u.read(dshSettingsFile), "# mine\nllm-deepseek:\n  thinking: enabled\n  maxTokens: 4096\n"; got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+// pi-ai drops all of its providers for one setting that it does not accept.
+func TestDSHAcceptsSetupOfEveryBuiltInProvider(t *testing.T) {
+	u := newDSHUser(t)
+	catalog, err := os.ReadFile(testenv.Path("internal/settings/dsh/catalog.json"))
+	u.must(err)
+	text := "llm-pi-ai:\n  providers:\n"
+	for _, name := range gjson.GetBytes(catalog, "@keys").Array() {
+		if gjson.GetBytes(catalog, name.Str+".endpoints.#").Int() > 0 {
+			text += "    " + name.Str + ":\n      baseURL: $PROVIDER\n      apiKeyEnv: DEEPSEEK_API_KEY\n"
+		}
+	}
+	u.write(dshSettingsFile, text)
+	u.describer("").Always(fake.Answer{Text: "A square of noise."})
+	u.vision("setup", "--yes")
+	conversation := u.web().converse("", "openrouter", gjson.GetBytes(catalog, "openrouter.endpoints.0.text.0").Str)
+	conversation.say("Look.", testenv.PNG(1, 64))
+	u.wasTold("A square of noise.")
 }
 
 // pi-ai shapes a request by the provider's URL, which setup replaces.

@@ -79,7 +79,7 @@ func (l *lazyApp) close() {
 // unsetDotEnv drops the variables that DSH took from its home's .env. In our
 // environment they would outrank its credentials, and miss later edits.
 func unsetDotEnv(home dsh.Home) {
-	variables, _ := home.DotEnv() // the server reports a bad file
+	variables, _ := home.DotEnv() // the server reports a file that cannot be read
 	for name, value := range variables {
 		if os.Getenv(name) == value {
 			os.Unsetenv(name)

@@ -105,8 +105,8 @@ func disconnect(cmd *cobra.Command, sources settings.Sources, flags setupFlags) 
 		return err
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), "\nDSH is disconnected.")
-	if err := stop(cmd, sources); !errors.Is(err, daemon.ErrForeign) && !errors.Is(err, daemon.ErrOtherHome) {
-		return err
+	if err := stop(cmd, sources); err != nil {
+		cmd.PrintErrln("No server was stopped:", err)
 	}
 	return nil
 }

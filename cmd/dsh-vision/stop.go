@@ -27,8 +27,7 @@ func stop(cmd *cobra.Command, sources settings.Sources) error {
 	// A mistake in the settings must not keep the server from being stopped.
 	server, err := daemonOf(sources)
 	if server.Listen == "" {
-		cmd.PrintErrln("No server was stopped, since the settings do not say where it would be:", err)
-		return nil
+		return fmt.Errorf("the settings do not say where the server is: %w", err)
 	}
 	ran, err := server.Stop(cmd.Context())
 	switch {

@@ -42,7 +42,7 @@ func openDraft(home dsh.Home, others ...string) (*draft, error) {
 			return nil, err
 		}
 		if d.Docs[file], err = dsh.Parse(file, d.disk[file]); err != nil {
-			return nil, fmt.Errorf("%w\nNothing was changed. Correct the file and try again", err)
+			return nil, fmt.Errorf("%w; nothing was changed, so correct the file and try again", err)
 		}
 	}
 	return d, nil

@@ -50,7 +50,7 @@ func Parse(text []byte) (*Doc, error) {
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 		return &Doc{text: string(text)}, nil
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w (look for a tab, a no-break space or text that is not YAML)", err)
 	}
 	if err := decoder.Decode(&second); err == nil {
 		return nil, fmt.Errorf("line %d: a second YAML document begins; keep only one", second.Line)

@@ -1,22 +1,23 @@
 package dsh
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"regexp"
+	"strings"
 
-	"github.com/joho/godotenv"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
 // Credentials returns the keys that DSH has stored, by name: those of its
-// credentials file over those of the home's .env. The parsers' own messages
-// can quote a key, so its errors never include them.
+// credentials file over those of the home's .env. The parser's own message can
+// quote a key, so its errors never include that.
 func (h Home) Credentials() (map[string]string, error) {
 	keys, err := h.DotEnv()
 	if err != nil {
@@ -28,11 +29,11 @@ func (h Home) Credentials() (map[string]string, error) {
 	}
 	doc, err := yamledit.Parse(text)
 	if err != nil {
-		return nil, fmt.Errorf(`%s: it must be UTF-8 YAML with one "NAME: key" for each name`, h.credentialsFile())
+		return nil, fmt.Errorf(`%s: it must be UTF-8 YAML, with plain spaces and one "NAME: key" for each name`, h.credentialsFile())
 	}
 	stored := doc.Get()
-	if version := doc.Get("version"); version != nil && version.ShortTag() == "!!int" {
-		stored = doc.Get("refs") // DSH 0.1.1 and later
+	if refs := doc.Get("refs"); doc.Get("version") != nil && (refs == nil || refs.Kind == yaml.MappingNode) {
+		stored = refs // DSH 0.1.1 and later
 	}
 	for name, value := range yamledit.Fields(stored) {
 		if key := yamledit.Text(value); key != "" {
@@ -43,22 +44,19 @@ func (h Home) Credentials() (map[string]string, error) {
 	return keys, nil
 }
 
+// assignment is a line of .env as Node reads it for DSH. Go's dotenv libraries
+// differ: they expand a "$" in a key, and reject a file for a line that Node skips.
+var assignment = regexp.MustCompile(`(?m)^[ \t]*(?:export )?([^=#\s]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|\x60([^\x60]*)\x60|([^#\n]*))`)
+
 // DotEnv returns the variables of the home's .env.
 func (h Home) DotEnv() (map[string]string, error) {
 	text, err := ReadFile(h.Path(".env"))
-	if err != nil {
-		return nil, err
+	variables := map[string]string{}
+	for _, match := range assignment.FindAllStringSubmatch(strings.TrimPrefix(string(text), "\ufeff"), -1) {
+		variables[match[1]] = cmp.Or(match[2], match[3], match[4], strings.TrimSpace(match[5]))
 	}
-	variables, err := godotenv.UnmarshalBytes(notAssignment.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), nil))
-	if err != nil {
-		return nil, fmt.Errorf("%s: each line must be NAME=value, with its quotes closed", h.Path(".env"))
-	}
-	return variables, nil
+	return variables, err
 }
-
-// notAssignment matches a line of stray words. DSH skips such a line in .env,
-// and godotenv would reject the whole file for it.
-var notAssignment = regexp.MustCompile(`(?m)^[^="'\n]*$`)
 
 // ReadFile reads a file that need not exist. A missing one gives nil.
 func ReadFile(path string) ([]byte, error) {

@@ -50,21 +50,19 @@ func TestFilesCoverEveryProfile(t *testing.T) {
 }
 
 func TestCredentials(t *testing.T) {
-	const dotEnv = "\ufeff# keys\r\nstray words\r\nA=from-env\r\nexport B=\"b b\"\r\nC=from-env\r\nD=\r\n"
-	for _, stored := range []string{"A: a\nC: ''\n", "version: 1\nrefs:\n  A: a\nrecords: {x: {key: y}}\n"} {
+	const dotEnv = "\ufeff# keys\r\nstray words\r\nA=from-env\r\nexport B=\"b b\"\r\nC=from-env\r\nD=\r\nE-1 = x$Y # note\r\n"
+	for _, stored := range []string{"A: a\nC: ''\n", "version: 1\nrefs:\n  A: a\nrecords: {x: {key: y}}\n", "version: '1'\nrefs: {A: a}"} {
 		got, err := newHome(t, files{".env": dotEnv, ".credentials.yaml": stored}).Credentials()
-		if diff := cmp.Diff(files{"A": "a", "B": "b b", "C": "from-env"}, got); err != nil || diff != "" {
+		if diff := cmp.Diff(files{"A": "a", "B": "b b", "C": "from-env", "E-1": "x$Y"}, got); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", stored, err, diff)
 		}
 	}
 }
 
 func TestCredentialErrorsQuoteNoKey(t *testing.T) {
-	for name, text := range (files{".env": "A=\"sk-secret\n", ".credentials.yaml": "A: !!int sk-secret\n"}) {
-		_, err := newHome(t, files{name: text}).Credentials()
-		if err == nil || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), name) {
-			t.Errorf("%s: got %v", name, err)
-		}
+	_, err := newHome(t, files{".credentials.yaml": "A: !!int sk-secret\n"}).Credentials()
+	if err == nil || strings.Contains(err.Error(), "secret") || !strings.Contains(err.Error(), ".credentials.yaml") {
+		t.Errorf("got %v", err)
 	}
 }
 
