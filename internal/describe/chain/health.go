@@ -30,7 +30,6 @@ type health struct {
 
 	mu       sync.Mutex
 	last     *Failure // since the last success
-	lastWith string   // the subject of that failure
 	opened   time.Time
 	rest     time.Duration // zero: the breaker is closed
 	cost     time.Duration // of the call that opened it
@@ -106,14 +105,18 @@ func (h *health) failed(subject string, f *Failure, started, now time.Time) {
 	}
 	h.subjects[subject] = next
 
-	// One server error or empty reply may be the image's doing; so may any
-	// failure on an image that has failed before.
-	passing := (f.Kind == backend.Busy && f.retryAfter == 0 || f.Kind == backend.Empty) && (h.last == nil || h.lastWith == subject)
-	if f.Kind == backend.Rejected || again && h.last == nil {
+	closed := h.rest == 0
+	if f.Kind == backend.Rejected || again && closed {
+		return // the image is the likelier cause
+	}
+	// One server error or empty reply may be the image's doing too, until a second image meets it.
+	doubtful := f.Kind == backend.Empty || f.Kind == backend.Busy && f.retryAfter == 0
+	confirmed := h.last != nil && h.last.Kind == f.Kind
+	h.last = f
+	if closed && doubtful && !confirmed {
 		return
 	}
-	h.last, h.lastWith = f, subject
-	if passing && h.rest == 0 || h.rest > 0 && started.Before(h.opened) {
+	if !closed && started.Before(h.opened) {
 		return // calls that ran side by side are one failure
 	}
 	h.opened, h.cost = now, now.Sub(started)

@@ -49,7 +49,7 @@ func chatMedia(part value) *Media {
 		file = part // DSH sends its images in this flat form
 	}
 	content := file.get("file_data")
-	if m.locate(content, file.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual("", content) {
+	if m.locate(content, file.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual(content) {
 		return nil
 	}
 	return m

@@ -19,7 +19,7 @@ var Gemini = &Protocol{
 	errorBody: googleError,
 }
 
-var geminiMediaKeys = []string{"text", "inline_data", "file_data", "media_resolution", "video_metadata"}
+var geminiMediaKeys = []string{"text", "inline_data", "file_data", "media_resolution", "video_metadata", "function_response"}
 
 func findInGemini(r *Request, root value) {
 	_, call, _ := strings.Cut(r.urlPath, "/models/")
@@ -89,16 +89,16 @@ func removable(list value) iter.Seq2[*Media, Edit] {
 
 func geminiMedia(part value) *Media {
 	for inline := range part.all("inline_data") {
-		if mime, content := inline.get("mime_type").text(), inline.get("data"); isVisual(mime, content) {
-			return (&Media{Document: mime == "application/pdf"}).locate(content, value{})
+		if labels, content := inline.texts("mime_type"), inline.get("data"); isVisual(content, labels...) {
+			return (&Media{Document: slices.Contains(labels, "application/pdf")}).locate(content, value{})
 		}
 	}
 	for file := range part.all("file_data") {
-		mime, uri := file.get("mime_type").text(), file.get("file_uri")
-		if !isVisual(mime, value{}) {
+		labels, uri := file.texts("mime_type"), file.get("file_uri")
+		if !isVisual(value{}, labels...) {
 			continue
 		}
-		m := &Media{Document: mime == "application/pdf"}
+		m := &Media{Document: slices.Contains(labels, "application/pdf")}
 		if address, err := url.Parse(uri.text()); err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "generativelanguage.googleapis.com" {
 			return m.locate(uri, value{})
 		}

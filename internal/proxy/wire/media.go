@@ -63,15 +63,15 @@ func (m *Media) locate(content, fileID value) *Media {
 }
 
 // isVisual tells images and PDFs from the audio, video and text files that
-// share their shapes. Either the label or the first bytes are enough.
-func isVisual(label string, content value) bool {
+// share their shapes. Either a label or the first bytes are enough.
+func isVisual(content value, labels ...string) bool {
 	head := content.head()
 	if prefix, rest, ok := strings.Cut(head, ","); ok {
-		label, head = strings.TrimPrefix(strings.ToLower(prefix), "data:"), rest
+		labels, head = append(labels, strings.TrimPrefix(strings.ToLower(prefix), "data:")), rest
 	}
 	start, _ := decodeBase64(nil, []byte(head[:min(len(head), 24)]))
-	for _, mime := range []string{strings.ToLower(label), http.DetectContentType(start)} {
-		if strings.HasPrefix(mime, "image/") || strings.HasPrefix(mime, "application/pdf") {
+	for _, mime := range append(labels, http.DetectContentType(start)) {
+		if mime = strings.ToLower(mime); strings.HasPrefix(mime, "image/") || strings.HasPrefix(mime, "application/pdf") {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -58,13 +59,17 @@ func findInBlock(r *Request, block value, depth int) {
 			return inPlace(block, "text", messagesMediaKeys...)(strings.TrimPrefix(heading+"\n"+text, "\n"))
 		}
 		r.add(m)
-	case block.has("type", "document"):
-		within("source", "content", items)
-	case block.has("type", "tool_result", "mcp_tool_result"):
-		within("content", items)
-	case block.has("type", "web_fetch_tool_result"):
-		for document := range block.all("content", "content") {
-			findInFetched(r, document, depth)
+	default: // a block that repeats "type" can be all three
+		if block.has("type", "document") {
+			within("source", "content", items)
+		}
+		if block.has("type", "tool_result", "mcp_tool_result") {
+			within("content", items)
+		}
+		if block.has("type", "web_fetch_tool_result") {
+			for document := range block.all("content", "content") {
+				findInFetched(r, document, depth)
+			}
 		}
 	}
 }
@@ -83,7 +88,7 @@ func findInFetched(r *Request, document value, depth int) {
 }
 
 func isFile(document value) bool {
-	return document.get("source").has("type", "base64", "url", "file")
+	return slices.ContainsFunc(document.texts("source", "type"), func(kind string) bool { return kind == "base64" || kind == "url" || kind == "file" })
 }
 
 func sourced(block value, document bool) *Media {

@@ -34,45 +34,49 @@ func findInResponses(r *Request, root value) {
 }
 
 func findInItem(r *Request, input, item value) {
-	// These two items have no text form, and their calls need them. Each stays,
-	// without its image, and a message follows it.
+	textType := "input_text"
+	if item.has("role", "assistant") {
+		textType = "output_text"
+	}
+	for part := range item.all("content", items) {
+		findInPart(r, part, textType)
+	}
+	if item.has("type", "function_call_output", "custom_tool_call_output") {
+		for part := range item.all("output", items) {
+			findInPart(r, part, "input_text")
+		}
+	}
+	if item.has("type", "computer_call_output", "image_generation_call", "code_interpreter_call") {
+		findInBuiltInTool(r, input, item)
+	}
+}
+
+// findInBuiltInTool handles the items that have no text form. Their calls need
+// them, so each stays without its image, and the text goes beside it.
+func findInBuiltInTool(r *Request, input, item value) {
 	followed := func(emptied Edit) func(string) []Edit {
 		return func(text string) []Edit {
 			message := object{"type": "message", "role": "user", "content": []textPart{{"input_text", text}}}
 			return append(follow(input, item, message), emptied)
 		}
 	}
-	switch {
-	case item.has("type", "computer_call_output"):
-		output := item.get("output")
+	for output := range item.all("output") {
 		if address, id := output.get("image_url"), output.get("file_id"); address.exists() || id.exists() {
 			emptied := rebuild(output, object{"type": "computer_screenshot"}, responsesMediaKeys...)
 			r.add((&Media{asText: followed(emptied), asInline: inlineImage(output)}).locate(address, id))
 		}
-	case item.has("type", "image_generation_call"):
-		if result := item.get("result"); result.head() != "" {
+	}
+	for result := range item.all("result") {
+		if result.head() != "" {
 			r.add((&Media{asText: followed(replace(result, []byte("null")))}).locate(result, value{}))
 		}
-	case item.has("type", "code_interpreter_call"):
-		for output := range item.all("outputs", items) {
-			if output.has("type", "image") {
-				asLogs := func(text string) []Edit {
-					return []Edit{rebuild(output, object{"type": "logs", "logs": text}, "type", "url")}
-				}
-				r.add((&Media{asText: asLogs}).locate(output.get("url"), value{}))
+	}
+	for output := range item.all("outputs", items) {
+		if output.has("type", "image") {
+			asLogs := func(text string) []Edit {
+				return []Edit{rebuild(output, object{"type": "logs", "logs": text}, "type", "url")}
 			}
-		}
-	case item.has("type", "function_call_output", "custom_tool_call_output"):
-		for part := range item.all("output", items) {
-			findInPart(r, part, "input_text")
-		}
-	default:
-		textType := "input_text"
-		if item.has("role", "assistant") {
-			textType = "output_text"
-		}
-		for part := range item.all("content", items) {
-			findInPart(r, part, textType)
+			r.add((&Media{asText: asLogs}).locate(output.get("url"), value{}))
 		}
 	}
 }
@@ -87,7 +91,7 @@ func findInPart(r *Request, part value, textType string) {
 		if !content.exists() {
 			content = part.get("file_url")
 		}
-		if m = (&Media{Document: true}).locate(content, part.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual("", content) {
+		if m = (&Media{Document: true}).locate(content, part.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual(content) {
 			return
 		}
 	default:
