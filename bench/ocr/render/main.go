@@ -72,8 +72,11 @@ func render(folder string, heldOut bool, each int, seed uint64) error {
 func capture(tab context.Context, name string, a *author, kind kind) error {
 	page := a.style() + kind.write(a)
 	scale := pick(a, 1, 1, 1.25, 1.5, 2, 2)
-	if kind.name == "long" {
+	switch kind.name {
+	case "long":
 		scale = 1
+	case "small":
+		scale = 2
 	}
 	err := chromedp.Do(tab,
 		chromedp.EmulateViewport(1600, 1000, chromedp.EmulateScale(scale)),
@@ -92,7 +95,7 @@ func capture(tab context.Context, name string, a *author, kind kind) error {
 	if err != nil {
 		return err
 	}
-	if shot, err = degrade(a, shot, scale, kind.name == "photo"); err != nil {
+	if shot, err = degrade(a, shot, scale, kind.name); err != nil {
 		return err
 	}
 	return errors.Join(os.WriteFile(name+".png", shot, 0o644), os.WriteFile(name+".txt", []byte(truth), 0o644))

@@ -24,6 +24,8 @@ var kinds = []kind{
 	{"mixed", 1, inChinese((*author).code, (*author).table, (*author).ide)},
 	{"photo", 3, (*author).photo},
 	{"long", 6, (*author).long},
+	{"chat", 2, (*author).chat},
+	{"small", 2, func(a *author) string { return pick(a, a.web, a.ide)() }},
 }
 
 func inChinese(pages ...func(*author) string) func(*author) string {
@@ -172,9 +174,9 @@ func (a *author) dialog() string {
 func (a *author) chat() string {
 	return "<main style=width:440px>" + repeat(5, func(i int) string {
 		return fmt.Sprintf(`<div class=row style="gap:10px;margin:10px 0;flex-direction:%s">
-			<div style="width:36px;height:36px;border-radius:50%%;background:conic-gradient(teal,gold,teal)"></div>
+			<div style="width:36px;height:36px;flex:none;border-radius:50%%;background:%s"></div>
 			<div><small class=t>%s</small><div class="t %s" style="max-width:280px;padding:8px 12px;border-radius:8px;border:1px solid var(--rule)">%s</div></div></div>`,
-			[]string{"row", "row-reverse"}[i%2], a.value("time"), []string{"", "on"}[i%2], a.sentence())
+			[]string{"row", "row-reverse"}[i%2], pick(a, "conic-gradient(teal,gold,teal)", "linear-gradient(#36c,#fc9)", "tomato"), a.label()+" "+a.value("time"), []string{"", "on"}[i%2], a.sentence())
 	}) + "</main>"
 }
 

@@ -83,7 +83,7 @@ func (b block) bands() []block {
 func (b block) runsInto(below block) bool {
 	last, next := b[len(b)-1], below[0]
 	isStrip := func(s Span) bool { return s.Pane.Box.Dy() < 3*s.Box.Dy() }
-	return (last.Pitch > 0) == (next.Pitch > 0) && (last.Pane.Colour == next.Pane.Colour || isStrip(last) || isStrip(next)) ||
+	return (last.Pitch > 0) == (next.Pitch > 0) && (last.Pane.Matches(next.Pane) || isStrip(last) || isStrip(next)) ||
 		!last.inTallPane() && !next.inTallPane() && len(rows(below)) == 1 && len(below) > 2
 }
 
@@ -170,27 +170,42 @@ func (b block) levelWith(other block, slack float64) float64 {
 // numbersRows reports whether a block is the line numbers of the one to its right.
 func (b block) numbersRows(right block) bool {
 	isNumber := func(s Span) bool { return !strings.ContainsFunc(s.Text, unicode.IsLetter) }
-	return b.share(isNumber) > 0.7 && b.levelWith(right, 0.3) >= 0.5
+	isNumbered := func(s Span) bool {
+		return slices.ContainsFunc(b.beside(s.middle(), s.Box.Dy()/3), func(n Span) bool { return n.Pitch > 0 && s.Pitch > 0 && isNumber(n) })
+	}
+	return b.share(isNumber) > 0.7 && b.levelWith(right, 0.3) >= 0.5 || right.share(isNumbered) > 0.5
 }
 
 // walled reports whether two sides are in different panes.
 func walled(left, right block) bool {
-	onLeft := map[Pane]bool{}
-	for _, s := range left {
-		onLeft[s.Pane] = true
+	home := left.usualPane()
+	inHome := func(s Span) bool { return s.Pane.Box == home.Box && s.Pane.Matches(home) }
+	if right.share(inHome) > 0.2 {
+		return false
 	}
-	shared := right.share(func(s Span) bool { return onLeft[s.Pane] })
-	isGrid := min(left.levelWith(right, 0.3), right.levelWith(left, 0.3)) > 0.95 && !right.isProse()
-	return shared < 0.1 && !isGrid && left.share(Span.inTallPane)+right.share(Span.inTallPane) > 0.9 && overlap(left, right)
+	inLeft, inRight := left.levelWith(right, 0.3), right.levelWith(left, 0.3)
+	if min(inLeft, inRight) > 0.95 && !right.isProse() { // a table with lines between its columns
+		return false
+	}
+	if other := right.usualPane(); (max(inLeft, inRight) > 0.9 || left.isCode() && right.isCode()) && other.Box != home.Box && !SideBySide(home, other) { // a highlight
+		return false
+	}
+	return left.share(Span.inTallPane)+right.share(Span.inTallPane) > 0.9 && overlap(left, right)
+}
+
+// usualPane returns the pane of middling brightness, which is not a selected row's.
+func (b block) usualPane() Pane {
+	byShade := slices.SortedStableFunc(slices.Values(b), func(a, b Span) int { return cmp.Compare(a.Pane.Colour.G, b.Pane.Colour.G) })
+	return byShade[len(b)/2].Pane
 }
 
 // unrelated reports whether two sides of one pane are columns of their own
 // rather than cells of the same rows.
 func unrelated(left, right block) bool {
-	if len(rows(left)) < 3 || len(rows(right)) < 3 {
+	if len(rows(left)) < 3 || len(rows(right)) < 3 || left.isCode() && right.isCode() {
 		return false
 	}
-	if left.isProse() && right.isProse() && left[0].Pitch == 0 {
+	if left.isProse() && right.isProse() {
 		return left.levelWith(right, 1.5) > 0.6
 	}
 	// Messages in a chat take turns, and so are never beside one another.
@@ -207,6 +222,8 @@ func overlap(a, b block) bool {
 	left, right := extent(a), extent(b)
 	return left.Min.Y < right.Max.Y && right.Min.Y < left.Max.Y && max(a.levelWith(b, 1.5), b.levelWith(a, 1.5)) > 0.3
 }
+
+func (b block) isCode() bool { return b.share(func(s Span) bool { return s.Pitch > 0 }) > 0.6 }
 
 func (b block) isProse() bool {
 	return b.share(func(s Span) bool { return utf8.RuneCountInString(s.Text) > 15 && s.Box.Dx() > 16*s.Box.Dy() }) > 0.5

@@ -16,3 +16,9 @@ type Pane struct {
 func SideBySide(a, b Pane) bool {
 	return !a.Box.Empty() && !b.Box.Empty() && (a.Box.Max.X <= b.Box.Min.X || b.Box.Max.X <= a.Box.Min.X)
 }
+
+// Matches reports whether two panes have the same colour, give or take JPEG's noise.
+func (p Pane) Matches(other Pane) bool {
+	near := func(a, b byte) bool { return max(a, b)-min(a, b) <= 4 }
+	return near(p.Colour.R, other.Colour.R) && near(p.Colour.G, other.Colour.G) && near(p.Colour.B, other.Colour.B)
+}

@@ -31,7 +31,7 @@ func passages(all []block) [][]block {
 	for i := 1; i < len(all); i++ {
 		above, below := all[i-1][0], all[i][0]
 		changesFont := (all[i-1].pitch() > 0) != (all[i].pitch() > 0)
-		if above.Pane.Colour != below.Pane.Colour && (above.inTallPane() && below.inTallPane() || changesFont) && below.middle()-above.middle() > 2*below.Box.Dy() {
+		if !above.Pane.Matches(below.Pane) && (above.inTallPane() && below.inTallPane() || changesFont) && below.middle()-above.middle() > 2*below.Box.Dy() {
 			parts, first = append(parts, all[first:i]), i
 		}
 	}

@@ -8,139 +8,102 @@ package mono
 //go:generate go run ./shapes
 
 import (
-	_ "embed"
 	"strings"
 	"unicode"
 
 	"github.com/dsh-vision/dsh-vision/internal/ocr/page"
 )
 
-// First and Last bound the characters that have shapes.
-const First, Last = '!', '~'
-
-const characters = Last - First + 1
-
-// known holds the shapes from First to Last, for one font after another.
-//
-//go:embed shapes.bin
-var known []byte
-
-// Distances between shapes.
-const (
-	alike  = 2500 // a character in a font that is not known is seldom farther
-	unlike = 9000 // as far as matters
-)
-
-// glyph is a shape on the page, with what has been measured of it so far.
-type glyph struct {
-	shape     Shape
-	distances map[rune]int
-	nearest   rune
-}
-
-func (g *glyph) distanceTo(char rune) int {
-	if char < First || char > Last {
-		return alike
-	}
-	least, ok := g.distances[char]
-	if !ok {
-		least = g.search(char, unlike)
-		g.distances[char] = least
-	}
-	return least
-}
-
-func (g *glyph) search(char rune, least int) int {
-	const size = len(Shape{})
-	for at := int(char-First) * size; at < len(known); at += characters * size {
-		least = distance(&g.shape, (*Shape)(known[at:]), least)
-	}
-	return least
-}
-
-// best returns the character that the glyph is most like.
-func (g *glyph) best() (char rune, distance int) {
-	if g.nearest == 0 {
-		g.nearest = '?'
-		least := unlike
-		for char, d := range g.distances {
-			if d < least || d == least && char < g.nearest {
-				g.nearest, least = char, d
-			}
-		}
-		for char := First; char <= Last; char++ {
-			if d := g.search(char, least); d < least {
-				g.nearest, least = char, d
-			}
-		}
-	}
-	return g.nearest, g.distanceTo(g.nearest)
-}
-
 // Corrector corrects the lines of one page. The zero value is ready to use.
 type Corrector struct {
-	glyphs map[Shape]*glyph // a screenshot repeats its glyphs exactly
+	glyphs []*glyph
 }
 
+// glyph returns the page's glyph of a shape, adding it if it is new.
 func (c *Corrector) glyph(shape Shape) *glyph {
-	if c.glyphs == nil {
-		c.glyphs = map[Shape]*glyph{}
+	const remembered = 3000 // in a noisy picture no two shapes are the same
+	var nearest *glyph
+	least := same
+	for _, g := range c.glyphs {
+		if d := distance(&shape, &g.shape, least); d < least {
+			nearest, least = g, d
+		}
 	}
-	if c.glyphs[shape] == nil {
-		c.glyphs[shape] = &glyph{shape: shape, distances: map[rune]int{}}
+	if nearest == nil {
+		nearest = &glyph{shape: shape, votes: map[rune]int{}, distances: map[rune]int{}}
+		if len(c.glyphs) < remembered {
+			c.glyphs = append(c.glyphs, nearest)
+		}
 	}
-	return c.glyphs[shape]
+	return nearest
 }
 
-// Correct returns the text of a line on a grid, given Tesseract's reading. It
-// also counts the cells that look like no ASCII character, out of all.
-func (c *Corrector) Correct(line page.Line, reading string) (text string, strange, cells int) {
-	places := line.Cells()
-	glyphs := make([]*glyph, len(places))
-	for i, cell := range places {
-		glyphs[i] = c.glyph(Describe(line, cell.Box))
+// Line is a line whose cells have been matched with Tesseract's reading.
+type Line struct {
+	cells  []page.Cell
+	glyphs []*glyph
+	read   []rune // zero where Tesseract saw nothing
+}
+
+// Add takes in a line on a grid, and its reading. Lines correct one another,
+// so add them all before asking any for its text.
+func (c *Corrector) Add(line page.Line, reading string) Line {
+	l := Line{cells: line.Cells()}
+	for _, cell := range l.cells {
+		l.glyphs = append(l.glyphs, c.glyph(Describe(line, cell.Box)))
 	}
-	chars := align(glyphs, []rune(strings.Join(strings.Fields(reading), "")))
-	for i, g := range glyphs {
-		chars[i] = g.decide(chars[i])
-		if g.distanceTo(chars[i]) > 2*alike {
+	l.read = align(l.glyphs, []rune(strings.Join(strings.Fields(reading), "")))
+	for i, char := range l.read {
+		if char != 0 {
+			l.glyphs[i].votes[char]++
+		}
+	}
+	return l
+}
+
+// lookalikes are the letters that some fonts draw just like digits.
+var lookalikes = map[rune]rune{'O': '0', 'l': '1', 'I': '1'}
+
+// Text returns the corrected line, and the share of its cells that look like
+// no ASCII character.
+func (l Line) Text() (text string, strange float64) {
+	var out []rune
+	for i, g := range l.glyphs {
+		char := g.decide(l.read[i])
+		if digit, ok := lookalikes[char]; ok && l.isDigit(i, char, digit) {
+			char = digit
+		}
+		if char == 0 || g.distanceTo(char) > 2*alike {
 			strange++
 		}
+		if len(out) > 0 {
+			out = append(out, []rune(strings.Repeat(" ", l.cells[i].Column-l.cells[i-1].Column-1))...)
+		}
+		if char != 0 {
+			out = append(out, char)
+		}
 	}
-	var out []rune
-	for i, cell := range places {
-		if chars[i] == 0 {
+	return strings.TrimSpace(string(out)), strange / float64(len(l.cells))
+}
+
+// isDigit settles a lookalike. Other fonts are no guide here, so it is the
+// digit if Tesseract mostly says so, or if it stands in a number and might be.
+func (l Line) isDigit(at int, letter, digit rune) bool {
+	letters, digits := 0, 0
+	for _, i := range []int{at - 1, at + 1} {
+		if i < 0 || i >= len(l.read) || l.cells[i].Column-l.cells[at].Column != i-at {
 			continue
 		}
-		if i > 0 && len(out) > 0 {
-			out = append(out, []rune(strings.Repeat(" ", cell.Column-places[i-1].Column-1))...)
+		if unicode.IsDigit(l.read[i]) {
+			digits++
+		} else if unicode.IsLetter(l.read[i]) {
+			letters++
 		}
-		out = append(out, chars[i])
 	}
-	return string(out), strange, len(places)
+	votes := l.glyphs[at].votes
+	mostly := votes[digit] > votes[letter]
+	return mostly && (letters == 0 || digits > 0 || votes[digit] > 2) || digits > letters && 4*votes[digit] >= votes[letter] && votes[digit] > 0
 }
-
-// decide returns a cell's character, given what was read there, if anything.
-// Tesseract knows the words, so it is overruled only by a clearly better shape.
-func (g *glyph) decide(read rune) rune {
-	const certain = 500
-	own := g.distanceTo(read)
-	if read != 0 && (own < certain || read > unicode.MaxLatin1 && unicode.IsLetter(read)) {
-		return read
-	}
-	best, least := g.best()
-	switch {
-	case read == 0 && least < 2*alike:
-		return best
-	case read > Last && !unicode.IsLetter(read) && least < 2*alike: // ©, ° and the like are rare in code
-		return best
-	case least < alike*3/2 && own > least*RATIO/10+MARGIN:
-		return best
-	}
-	return read
-}
-
-var RATIO, MARGIN = 16, 200
 
 // align returns the character read for each glyph, or zero where there is none.
 func align(glyphs []*glyph, read []rune) []rune {

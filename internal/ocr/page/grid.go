@@ -130,7 +130,7 @@ func (f fonts) near(at int) (nearest font, distance int) {
 		}
 		other := f.lines[i]
 		d := 2*max(gapY(l.Box, other.Box), 0) + max(gapX(l.Box, other.Box), 0)/2
-		if l.Pane.Colour != other.Pane.Colour {
+		if !l.Pane.Matches(other.Pane) {
 			d += 6 * other.Ascent
 		}
 		if d < distance {
@@ -150,7 +150,7 @@ func findGrids(lines []Line) {
 			l.nearby = own
 			l.Grid, _ = l.searchGrid(own.pitch*0.985, own.pitch*1.015)
 			l.Ascent = own.ascent
-		} else if f, distance := all.near(i); f.pitch > 0 && (len(l.Glyphs) >= 8 || distance < 16*f.ascent) {
+		} else if f, distance := all.near(i); f.pitch > 0 && (len(l.Glyphs) >= 8 || distance < 40*f.ascent) {
 			l.nearby = f
 			l.tryGrid()
 		}

@@ -3,7 +3,6 @@ package page
 import (
 	"cmp"
 	"image"
-	"image/color"
 	"slices"
 
 	"github.com/dsh-vision/dsh-vision/internal/ocr/layout"
@@ -54,13 +53,20 @@ func findGrounds(img *image.RGBA) []shape {
 		return from < to && pixel(img, x, int(above.y)).step(pixel(img, x, int(below.y))) <= flatStep
 	})
 	slices.SortStableFunc(areas, func(a, b shape) int { return cmp.Compare(b.area, a.area) })
-	var grounds []shape
+	var grounds, fragments []shape
 	for i, area := range areas {
-		if i == 0 || area.isLarge(areas[0]) || area.isPlate() {
+		if i == 0 || area.isLarge(areas[0]) || area.isPlate() || area.isBar() {
 			grounds = append(grounds, area)
+		} else {
+			fragments = append(fragments, area)
 		}
 	}
-	return grounds
+	return withPlates(img, grounds, fragments)
+}
+
+func (s shape) colour(img *image.RGBA) rgb {
+	longest := slices.MaxFunc(s.runs, func(a, b run) int { return cmp.Compare(a.length(), b.length()) })
+	return pixel(img, int(longest.x0+longest.x1)/2, int(longest.y))
 }
 
 func (s shape) isLarge(largest shape) bool {
@@ -68,30 +74,35 @@ func (s shape) isLarge(largest shape) bool {
 	return long >= 160 && s.area >= 8*long || 4*s.area > largest.area
 }
 
-// isPlate reports whether an area is a filled, perhaps rounded, oblong.
+// isBar reports whether an area is a plain rectangle, wider than any stroke.
+func (s shape) isBar() bool {
+	return min(s.box.Dx(), s.box.Dy()) >= 32 && 20*s.area > 19*s.box.Dx()*s.box.Dy()
+}
+
+// isPlate reports whether an area is an oblong, perhaps rounded, with something on it.
 func (s shape) isPlate() bool {
 	w, h := s.box.Dx(), s.box.Dy()
-	if h < 11 || 10*w < 13*h || 2*s.area < w*h {
+	hasHoles := len(s.runs) > h+2
+	if !hasHoles || h < 11 || 10*w < 13*h || 2*s.area < w*h && (w < 2*h || 4*s.area < w*h) {
 		return false
 	}
-	middle := image.Rect(s.box.Min.X+h/2, s.box.Min.Y, s.box.Max.X-h/2, s.box.Min.Y+2)
-	return 3*s.covered(middle) >= 4*middle.Dx() && 3*s.covered(middle.Add(image.Pt(0, h-2))) >= 4*middle.Dx()
+	middle := image.Rect(s.box.Min.X+h/2, s.box.Min.Y+1, s.box.Max.X-h/2, s.box.Min.Y+3)
+	return 3*s.covered(middle) >= 4*middle.Dx() && 3*s.covered(middle.Add(image.Pt(0, h-4))) >= 4*middle.Dx()
 }
 
 // panes finds the ground at a point.
 type panes struct {
 	rows  [][]paneRun // each sorted from the left
-	panes []layout.Pane
+	boxes []image.Rectangle
+	img   *image.RGBA
 }
 
 type paneRun struct{ x0, x1, pane int32 }
 
 func indexPanes(img *image.RGBA, grounds []shape) panes {
-	p := panes{rows: make([][]paneRun, img.Rect.Dy())}
+	p := panes{img: img, rows: make([][]paneRun, img.Rect.Dy())}
 	for i, ground := range grounds {
-		first := ground.runs[len(ground.runs)/2]
-		c := pixel(img, int(first.x0+first.x1)/2, int(first.y))
-		p.panes = append(p.panes, layout.Pane{Box: ground.box, Colour: color.RGBA{c[0], c[1], c[2], 0xff}})
+		p.boxes = append(p.boxes, ground.box)
 		for _, r := range ground.runs {
 			p.rows[r.y] = append(p.rows[r.y], paneRun{r.x0, r.x1, int32(i)})
 		}
@@ -113,5 +124,6 @@ func (p panes) under(box image.Rectangle) layout.Pane {
 	if i == len(row) || i > 0 && x-row[i-1].x1 < row[i].x0-x {
 		i--
 	}
-	return p.panes[row[i].pane]
+	// The colour is taken on the spot, since JPEG can blur two panes into one ground.
+	return layout.Pane{Box: p.boxes[row[i].pane], Colour: p.img.RGBAAt(int(min(max(x, row[i].x0+1), row[i].x1-2)), y)}
 }

@@ -52,15 +52,66 @@ func groupLines(marks []shape, typical int, apart func(a, b image.Rectangle) boo
 
 	// Words join end to end, and take in dots, dashes and the loose strokes of
 	// Chinese characters. Each round can bring more within reach.
-	for _, rule := range []affinity{alongside, alongside, stacked, alongside} {
+	for _, rule := range []affinity{endToEnd, alongside, stacked, alongside} {
 		for merged := true; merged; {
 			groups, merged = absorb(groups, typical, rule, apart)
 		}
 	}
-	for _, m := range giants { // one may be a large digit
-		groups = append(groups, group{[]shape{m}, m.box})
+	var lines []group
+	for _, g := range groups {
+		lines = append(lines, g.unstack(typical)...)
 	}
-	return groups
+	for _, m := range giants { // one may be a large digit
+		lines = append(lines, group{[]shape{m}, m.box})
+	}
+	return lines
+}
+
+// unstack parts a group in which a cursor, a bracket guide or a stray mark has
+// bridged several lines. Read as one, they would all be lost.
+func (g group) unstack(typical int) (lines []group) {
+	for len(g.marks) > 0 {
+		band := g.busiestBand()
+		h := max(band.Dy(), typical)
+		if 2*g.box.Dy() <= 3*h {
+			return append(lines, g)
+		}
+		var line, rest group
+		for _, m := range g.marks {
+			to := &rest
+			if m.box.Min.Y >= band.Min.Y-h/2 && m.box.Max.Y <= band.Max.Y+h/2 && gapY(m.box, band) <= h/5 {
+				to = &line
+			}
+			to.take(&group{[]shape{m}, m.box})
+		}
+		lines, g = append(lines, line), rest
+	}
+	return lines
+}
+
+// busiestBand returns the extent of the marks on the row that most ink crosses,
+// but for any that are far taller than the others.
+func (g group) busiestBand() (band image.Rectangle) {
+	rows := make([]int, g.box.Dy())
+	for _, m := range g.marks {
+		for y := m.box.Min.Y; y < m.box.Max.Y; y++ {
+			rows[y-g.box.Min.Y] += min(m.box.Dx(), 2*m.box.Dy())
+		}
+	}
+	y := g.box.Min.Y + slices.Index(rows, slices.Max(rows))
+	var crossed []image.Rectangle
+	for _, m := range g.marks {
+		if m.box.Min.Y <= y && y < m.box.Max.Y {
+			crossed = append(crossed, m.box)
+		}
+	}
+	slices.SortFunc(crossed, func(a, b image.Rectangle) int { return cmp.Compare(a.Dy(), b.Dy()) })
+	for _, box := range crossed {
+		if 10*box.Dy() <= 19*crossed[len(crossed)*2/3].Dy() {
+			band = band.Union(box)
+		}
+	}
+	return band
 }
 
 // An affinity says how badly guest fits on host's line, or that it does not.
@@ -98,6 +149,20 @@ func absorb(groups []group, typical int, rule affinity, apart func(a, b image.Re
 	return slices.DeleteFunc(groups, func(g group) bool { return g.marks == nil }), merged
 }
 
+// endToEnd leaves punctuation until the lines that compete for it are whole.
+func endToEnd(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
+	if isPunctuation(host, guest, typical) {
+		return 0, false
+	}
+	return alongside(host, guest, typical)
+}
+
+func isPunctuation(host, guest image.Rectangle, typical int) bool {
+	h := host.Dy()
+	isDot, isComma := 5*guest.Dy() < 2*h && guest.Dx() < 2*h, 3*guest.Dy() < 2*h && 2*guest.Dx() < h && 2*gapX(host, guest) < h
+	return 2*guest.Dy() < typical || isDot || isComma
+}
+
 func alongside(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
 	h, gap := host.Dy(), gapX(host, guest)
 	offset := guest.Min.Y + guest.Max.Y - host.Min.Y - host.Max.Y // between centres, doubled
@@ -107,11 +172,11 @@ func alongside(host, guest image.Rectangle, typical int) (misfit int, fits bool)
 		return 0, false
 	case 2*h < typical: // a row of dots or dashes
 		return misfit + 4*typical, gapY(host, guest) < 0 || gap < 0 && 2*host.Union(guest).Dy() < 3*typical && 3*gapY(host, guest) <= typical
-	case 2*guest.Dy() < typical || 5*guest.Dy() < 2*h && guest.Dx() < 2*h: // punctuation
+	case isPunctuation(host, guest, typical):
 		if host.Dx() < 2*h && h > 2*typical && gap > h/3 {
 			return 0, false
 		}
-		if guest.Dx() > 2*guest.Dy() && offset < 0 && gapY(host, guest) >= -1 { // an underscore hangs from the line above
+		if guest.Dx() > 2*guest.Dy() && 5*guest.Dy() < h && guest.Min.Y < host.Min.Y+h/8 { // an underscore hangs from the line above
 			misfit += 4 * h
 		}
 		return misfit, 7*gapY(host, guest) <= 2*min(h, 2*typical)

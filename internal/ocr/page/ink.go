@@ -12,16 +12,9 @@ import (
 // dark themes, buttons and mixed panes all look alike. Pixels far from any
 // ground, as in a photo, are compared with the local median.
 func inkMap(img *image.RGBA, grounds []shape) *image.Gray {
-	const reach = 20
+	const reach, softest = 20, 10
 	w, h := img.Rect.Dx(), img.Rect.Dy()
-	isGround := make([]bool, w*h)
-	for _, ground := range grounds {
-		for _, r := range ground.runs {
-			for i := int(r.y)*w + int(r.x0); i < int(r.y)*w+int(r.x1); i++ {
-				isGround[i] = true
-			}
-		}
-	}
+	isGround := mask(img.Rect, grounds)
 	// seek returns the distance to a ground, in steps of one direction.
 	seek := func(at, step, room int) int {
 		for d := 1; d <= min(room, reach); d++ {
@@ -34,6 +27,7 @@ func inkMap(img *image.RGBA, grounds []shape) *image.Gray {
 
 	ink := image.NewGray(img.Rect)
 	var median *image.Gray
+	var seen []sighting
 	for y := range h {
 		for x, ground := range isGround[y*w:][:w] {
 			if ground {
@@ -41,30 +35,60 @@ func inkMap(img *image.RGBA, grounds []shape) *image.Gray {
 			}
 			at, c := y*w+x, pixel(img, x, y)
 			left, right, up, down := seek(at, -1, x), seek(at, 1, w-1-x), seek(at, -w, y), seek(at, w, h-1-y)
-			var nearest rgb
-			switch d := min(left, right, up, down); {
-			case d > reach:
+			switch {
+			case min(left, right, up, down) > reach:
 				if median == nil {
 					median = localMedian(toGray(img))
 				}
 				ink.Pix[at] = byte(abs(c.luma() - int(median.Pix[at])))
-				continue
-			case left+right <= 6 && blends(pixel(img, x-left, y), c, pixel(img, x+right, y)),
-				up+down <= 6 && blends(pixel(img, x, y-up), c, pixel(img, x, y+down)):
-				continue
-			case d == left:
-				nearest = pixel(img, x-d, y)
-			case d == right:
-				nearest = pixel(img, x+d, y)
-			case d == up:
-				nearest = pixel(img, x, y-d)
+			case left+right <= softest && blends(pixel(img, x-left, y), c, pixel(img, x+right, y)):
+			case up+down <= softest && blends(pixel(img, x, y-up), c, pixel(img, x, y+down)):
 			default:
-				nearest = pixel(img, x, y+d)
+				seen = seen[:0]
+				for _, way := range [...]image.Point{{-left, 0}, {right, 0}, {0, -up}, {0, down}} {
+					if d := abs(way.X + way.Y); d <= reach {
+						seen = append(seen, sighting{pixel(img, x+way.X, y+way.Y), d})
+					}
+				}
+				ink.Pix[at] = byte(c.contrast(groundAt(img, x, y, seen)))
 			}
-			ink.Pix[at] = byte(c.contrast(nearest))
 		}
 	}
 	return ink
+}
+
+// A sighting is a ground seen from a pixel, in one direction.
+type sighting struct {
+	colour   rgb
+	distance int
+}
+
+// groundAt returns the nearest ground, unless another is what surrounds the
+// pixel: beside a button, JPEG's ringing can push a label's own ground farther off.
+func groundAt(img *image.RGBA, x, y int, seen []sighting) rgb {
+	best := seen[0]
+	for _, s := range seen[1:] {
+		if s.distance < best.distance {
+			best = s
+		}
+	}
+	support := func(colour rgb) (count int) {
+		around := image.Rect(x-4, y-4, x+5, y+5).Intersect(img.Rect)
+		for y := around.Min.Y; y < around.Max.Y; y += 2 {
+			for x := around.Min.X; x < around.Max.X; x += 2 {
+				if pixel(img, x, y).contrast(colour) < faintest {
+					count++
+				}
+			}
+		}
+		return count
+	}
+	for _, s := range seen {
+		if s.colour != best.colour && s.colour.contrast(best.colour) > faintest && support(s.colour) > 2*support(best.colour) {
+			best = s
+		}
+	}
+	return best.colour
 }
 
 // blends reports whether c is only the soft edge between two grounds.
@@ -183,14 +207,14 @@ func level(ink *image.Gray, slope float64) *image.Gray {
 	for y := range turned.Rect.Dy() {
 		for x := range turned.Rect.Dx() {
 			dx, dy := float64(x-turned.Rect.Dx()/2), float64(y-turned.Rect.Dy()/2)
-			turned.Pix[y*turned.Stride+x] = byte(Sample(ink, w/2+dx*cos-dy*sin, h/2+dx*sin+dy*cos))
+			turned.Pix[y*turned.Stride+x] = byte(sample(ink, w/2+dx*cos-dy*sin, h/2+dx*sin+dy*cos))
 		}
 	}
 	return turned
 }
 
-// Sample interpolates the ink at a point. Pixel centres are at whole numbers.
-func Sample(ink *image.Gray, x, y float64) float64 {
+// sample interpolates the ink at a point. Pixel centres are at whole numbers.
+func sample(ink *image.Gray, x, y float64) float64 {
 	left, top := math.Floor(x), math.Floor(y)
 	at := func(dx, dy int) float64 { return float64(ink.GrayAt(int(left)+dx, int(top)+dy).Y) }
 	fx, fy := x-left, y-top

@@ -28,18 +28,20 @@ func cut(ink *image.Gray, g group) Line {
 	slices.SortStableFunc(g.marks, func(a, b shape) int { return cmp.Compare(a.box.Min.X, b.box.Min.X) })
 	peaks := make([]int, len(g.marks))
 	for i, m := range g.marks {
-		for _, r := range m.runs {
-			peaks[i] = max(peaks[i], int(slices.Max(ink.Pix[int(r.y)*ink.Stride:][r.x0:r.x1])))
-		}
+		peaks[i] = m.peak(ink)
 	}
 	line := Line{Box: g.box, Ink: image.NewGray(g.box.Inset(-1).Intersect(ink.Rect))}
 	for i, m := range g.marks {
 		// Thin marks never reach their colour, so neighbours set the scale.
-		around := slices.Max(peaks[max(i-2, 0):min(i+3, len(peaks))])
-		if 5*peaks[i] < 2*around && m.area < g.box.Dy()/3 {
+		at := func(x int) int {
+			i, _ := slices.BinarySearchFunc(g.marks, x, func(m shape, x int) int { return cmp.Compare(m.box.Min.X, x) })
+			return i
+		}
+		around := slices.Max(peaks[min(at(m.box.Min.X-g.box.Dy()), max(i-1, 0)):at(m.box.Max.X+g.box.Dy())])
+		if 3*peaks[i] < around && m.area < g.box.Dy()/2 || peaks[i] < 2*faintest && 2*peaks[i] < around && m.area < 4 {
 			continue // a speck
 		}
-		full := max(peaks[i], min(around, peaks[i]*5/4))
+		full := max(peaks[i], min(around, peaks[i]*5/4), around*3/5)
 		for _, r := range m.runs {
 			soft := r.bounds().Inset(-1).Intersect(ink.Rect)
 			for y := soft.Min.Y; y < soft.Max.Y; y++ {
@@ -92,7 +94,7 @@ func (l *Line) measure() {
 			letters = max(letters, l.Baseline-g.Min.Y)
 		}
 	}
-	if 5*letters >= 4*l.Ascent {
+	if 5*letters >= 4*l.Ascent || letters > 0 && len(l.Glyphs) > 16 { // in a long line, some letter is tall
 		l.Ascent = letters
 	}
 }
@@ -105,30 +107,17 @@ func (l Line) Slice(first, last int) Line {
 	return part
 }
 
+// OffGrid returns the line with its own measures, for when it proves not to be monospace.
+func (l Line) OffGrid() Line { return l.slice(0, len(l.Glyphs)) }
+
 func (l Line) slice(first, last int) Line {
 	part := l
 	part.Glyphs, part.Grid = l.Glyphs[first:last], Grid{}
 	part.measure()
 	part.Ink, _ = l.Ink.SubImage(part.Box.Inset(-1)).(*image.Gray)
 	// Without a tall letter, a part's own measures mislead.
-	if 5*part.Ascent < 4*l.Ascent && (abs(part.Baseline-l.Baseline) <= 1+l.Ascent/10 || 2*part.Box.Dy() < l.Ascent) {
+	if 2*part.Box.Dx() < l.Box.Dx() && 5*part.Ascent < 4*l.Ascent && (abs(part.Baseline-l.Baseline) <= 1+l.Ascent/10 || 2*part.Box.Dy() < l.Ascent) {
 		part.Baseline, part.Ascent = l.Baseline, l.Ascent
 	}
 	return part
-}
-
-// Ideographic returns the line measured for Chinese, whose characters fill a
-// square that reaches below the baseline of Latin letters.
-func (l Line) Ideographic() Line {
-	var squares image.Rectangle
-	for _, g := range l.Glyphs {
-		if 2*g.Dx() > g.Dy() && 4*g.Dy() > 3*l.Box.Dy() {
-			squares = squares.Union(g)
-		}
-	}
-	if squares.Empty() {
-		squares = l.Box
-	}
-	l.Baseline, l.Ascent = squares.Max.Y, max(squares.Dy(), l.Ascent)
-	return l
 }

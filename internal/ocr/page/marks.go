@@ -70,12 +70,24 @@ func keepGlyphs(marks []shape, ink *image.Gray, typical int) []shape {
 			pieces = withoutRules(m, ink, typical)
 		}
 		for _, piece := range pieces {
-			if !piece.isSolid(typical) && piece.box.Dy() < max(12*typical, 200) {
+			if !piece.isSolid(ink, typical) && !piece.isGuide(ink, typical) && piece.box.Dy() < max(12*typical, 200) {
 				glyphs = append(glyphs, piece)
 			}
 		}
 	}
 	return glyphs
+}
+
+// isGuide reports whether a mark is a faint upright line, such as editors draw at each indent.
+func (s shape) isGuide(ink *image.Gray, typical int) bool {
+	return 10*s.box.Dy() > 14*typical && s.box.Dy() >= 8*s.box.Dx() && s.peak(ink) < 100
+}
+
+func (s shape) peak(ink *image.Gray) (peak int) {
+	for _, r := range s.runs {
+		peak = max(peak, int(slices.Max(ink.Pix[int(r.y)*ink.Stride:][r.x0:r.x1])))
+	}
+	return peak
 }
 
 // isFrame reports whether a mark is the outline of a button, a field or a pane.
@@ -115,11 +127,18 @@ func setApart(marks []shape, typical int) (text, giants []shape) {
 func (s shape) stroke() float64 { return float64(s.area) / float64(len(s.runs)) }
 
 // isSolid reports whether a mark is a block or a disc, not a stroke.
-func (s shape) isSolid(typical int) bool {
+func (s shape) isSolid(ink *image.Gray, typical int) bool {
 	w, h := s.box.Dx(), s.box.Dy()
-	core := s.box.Inset(min(w, h) / 5)
-	return 3*min(w, h) > 2*typical && min(w, h) > 7 && 10*s.area > 7*w*h && s.covered(core) == core.Dx()*core.Dy() &&
-		(2*w > h || w > typical)
+	if 3*min(w, h) <= 2*typical || min(w, h) < 7 || 10*s.area <= 7*w*h || 2*w <= h && w <= typical {
+		return false
+	}
+	// A small, dense character covers its box too, but not evenly.
+	core, weakest, strongest := s.box.Inset(min(w, h)/5), 255, 0
+	for y := core.Min.Y; y < core.Max.Y; y++ {
+		row := ink.Pix[y*ink.Stride:][core.Min.X:core.Max.X]
+		weakest, strongest = min(weakest, int(slices.Min(row))), max(strongest, int(slices.Max(row)))
+	}
+	return 3*weakest > 2*strongest
 }
 
 // withoutRules erases the long, thin, straight parts of a mark, and returns
@@ -128,9 +147,9 @@ func withoutRules(m shape, ink *image.Gray, typical int) []shape {
 	const slender = 18 // a rule is this many times as long as it is thick
 	const on, rule = 1, 2
 	w, h := m.box.Dx(), m.box.Dy()
-	mask := make([]byte, w*h)
+	state := make([]byte, w*h)
 	for _, r := range m.runs {
-		row := mask[(int(r.y)-m.box.Min.Y)*w:]
+		row := state[(int(r.y)-m.box.Min.Y)*w:]
 		for x := int(r.x0); x < int(r.x1); x++ {
 			row[x-m.box.Min.X] = on
 		}
@@ -139,7 +158,7 @@ func withoutRules(m shape, ink *image.Gray, typical int) []shape {
 	// those where a stroke crosses, so descenders survive an underline.
 	erase := func(lines, length, across, along int) (found int) {
 		for line := range lines {
-			for _, r := range appendRuns(nil, line, 0, length, func(i int) bool { return mask[line*across+i*along] != 0 }) {
+			for _, r := range appendRuns(nil, line, 0, length, func(i int) bool { return state[line*across+i*along] != 0 }) {
 				if r.length() < 3*typical {
 					continue
 				}
@@ -147,10 +166,10 @@ func withoutRules(m shape, ink *image.Gray, typical int) []shape {
 				var thin []int
 				for i := int(r.x0); i < int(r.x1); i++ {
 					first, last := line, line
-					for first > 0 && last-first < thickest && mask[(first-1)*across+i*along] != 0 {
+					for first > 0 && last-first < thickest && state[(first-1)*across+i*along] != 0 {
 						first--
 					}
-					for last < lines-1 && last-first < thickest && mask[(last+1)*across+i*along] != 0 {
+					for last < lines-1 && last-first < thickest && state[(last+1)*across+i*along] != 0 {
 						last++
 					}
 					if last-first < thickest {
@@ -159,7 +178,7 @@ func withoutRules(m shape, ink *image.Gray, typical int) []shape {
 				}
 				if 2*len(thin) > r.length() {
 					for _, at := range thin {
-						mask[at] = rule
+						state[at] = rule
 					}
 					found |= 1 << (2 * line / lines)
 				}
@@ -176,7 +195,7 @@ func withoutRules(m shape, ink *image.Gray, typical int) []shape {
 	for _, r := range m.runs {
 		y := int(r.y)
 		runs = appendRuns(runs, y, int(r.x0), int(r.x1), func(x int) bool {
-			if mask[(y-m.box.Min.Y)*w+x-m.box.Min.X] == rule {
+			if state[(y-m.box.Min.Y)*w+x-m.box.Min.X] == rule {
 				ink.Pix[y*ink.Stride+x] = 0
 				return false
 			}

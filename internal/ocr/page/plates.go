@@ -1,63 +1,57 @@
 package page
 
-import "image"
+import (
+	"image"
+	"slices"
+)
 
-// openPlates finds the buttons, badges and selected rows that JPEG or noise
-// has left with no flat ground, and so look like solid ink. It inks each again
-// against its own colour, and reports whether there were any.
-func openPlates(img *image.RGBA, ink *image.Gray, marks []shape, typical int) (opened bool) {
-	for _, m := range marks {
-		w, h := m.box.Dx(), m.box.Dy()
-		if 2*h < 3*typical || h > 12*typical || 10*w < 13*h || 5*m.area < w*h {
+// withPlates adds to grounds the buttons, badges and selected rows that JPEG's ringing
+// has broken into fragments. It grows each fragment over pixels of roughly its
+// colour, and paints what proves to be a plate flat again.
+func withPlates(img *image.RGBA, grounds, fragments []shape) []shape {
+	const smallest, rough = 6, 20
+	taken := mask(img.Rect, grounds)
+	w, h := img.Rect.Dx(), img.Rect.Dy()
+	for _, fragment := range fragments {
+		if fragment.area < smallest {
+			break
+		}
+		colour := fragment.colour(img)
+		free := func(x, y int) bool { return !taken[y*w+x] && pixel(img, x, y).contrast(colour) < rough }
+		var plate shape
+		for pending := append([]run(nil), fragment.runs...); len(pending) > 0; {
+			r := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			for x, y := int(r.x0), int(r.y); x < int(r.x1) && y >= 0 && y < h; x++ {
+				if !free(x, y) {
+					continue
+				}
+				start := x
+				for start > 0 && free(start-1, y) {
+					start--
+				}
+				for x = start; x < w && free(x, y); x++ {
+					taken[y*w+x] = true
+				}
+				found := run{r.y, int32(start), int32(x)}
+				plate.add(found)
+				pending = append(pending, run{r.y - 1, found.x0, found.x1}, run{r.y + 1, found.x0, found.x1})
+			}
+		}
+		if !plate.isPlate() && !plate.isLarge(grounds[0]) {
 			continue
 		}
-		colour := dominant(img, m)
-		var runs []run
-		for y := m.box.Min.Y; y < m.box.Max.Y; y++ {
-			runs = appendRuns(runs, y, m.box.Min.X, m.box.Max.X, func(x int) bool { return pixel(img, x, y).contrast(colour) < faintest })
+		// The halo around a word is only more of the ground that it is on.
+		at := slices.IndexFunc(grounds, func(g shape) bool { return plate.box.In(g.box) && g.colour(img).contrast(colour) < rough })
+		if at < 0 {
+			at, grounds = len(grounds), append(grounds, shape{})
 		}
-		for _, plate := range connect(runs, always) {
-			if plate.isPlate() && 3*plate.box.Dy() > 2*h {
-				reink(img, ink, plate, colour)
-				opened = true
+		for _, r := range plate.runs {
+			grounds[at].add(r)
+			for x := int(r.x0); x < int(r.x1); x++ {
+				copy(img.Pix[img.PixOffset(x, int(r.y)):], colour[:])
 			}
 		}
 	}
-	return opened
-}
-
-// dominant returns the commonest colour under a mark.
-func dominant(img *image.RGBA, m shape) rgb {
-	var buckets [512]struct{ count, r, g, b int }
-	best := &buckets[0]
-	for _, r := range m.runs {
-		for x := r.x0; x < r.x1; x++ {
-			c := pixel(img, int(x), int(r.y))
-			b := &buckets[int(c[0]>>5)<<6|int(c[1]>>5)<<3|int(c[2]>>5)]
-			b.count, b.r, b.g, b.b = b.count+1, b.r+int(c[0]), b.g+int(c[1]), b.b+int(c[2])
-			if b.count > best.count {
-				best = b
-			}
-		}
-	}
-	return rgb{byte(best.r / best.count), byte(best.g / best.count), byte(best.b / best.count)}
-}
-
-func reink(img *image.RGBA, ink *image.Gray, plate shape, colour rgb) {
-	rim := plate.box.Inset(-2).Intersect(ink.Rect)
-	for y := rim.Min.Y; y < rim.Max.Y; y++ {
-		clear(ink.Pix[y*ink.Stride:][rim.Min.X:rim.Max.X])
-	}
-	for runs := plate.runs; len(runs) > 0; {
-		n := 1
-		for n < len(runs) && runs[n].y == runs[0].y {
-			n++
-		}
-		if y := int(runs[0].y); y > plate.box.Min.Y && y < plate.box.Max.Y-1 {
-			for x := int(runs[0].x0) + 2; x < int(runs[n-1].x1)-2; x++ {
-				ink.Pix[y*ink.Stride+x] = byte(pixel(img, x, y).contrast(colour))
-			}
-		}
-		runs = runs[n:]
-	}
+	return grounds
 }

@@ -11,11 +11,29 @@ func (r run) bounds() image.Rectangle {
 	return image.Rect(int(r.x0), int(r.y), int(r.x1), int(r.y)+1)
 }
 
-// shape is a set of connected runs, in reading order.
+// shape is a set of connected runs.
 type shape struct {
 	runs []run
 	box  image.Rectangle
 	area int
+}
+
+func (s *shape) add(r run) {
+	s.runs, s.box, s.area = append(s.runs, r), s.box.Union(r.bounds()), s.area+r.length()
+}
+
+// mask returns, row by row, whether each pixel of an image is in any of the shapes.
+func mask(bounds image.Rectangle, shapes []shape) []bool {
+	in := make([]bool, bounds.Dx()*bounds.Dy())
+	for _, s := range shapes {
+		for _, r := range s.runs {
+			row := in[int(r.y)*bounds.Dx():][r.x0:r.x1]
+			for x := range row {
+				row[x] = true
+			}
+		}
+	}
+	return in
 }
 
 // sets is a union-find structure over the integers below its length.
@@ -81,8 +99,7 @@ func connect(runs []run, linked func(above, below run) bool) []shape {
 		shapes[n].runs, pool = pool[:0:size], pool[size:]
 	}
 	for i, r := range runs {
-		s := &shapes[numbers[i]]
-		s.runs, s.box, s.area = append(s.runs, r), s.box.Union(r.bounds()), s.area+r.length()
+		shapes[numbers[i]].add(r)
 	}
 	return shapes
 }

@@ -39,10 +39,11 @@ func (l Line) splitOffIcons() []Line {
 	isBreak := func(i int) bool {
 		before := l.Glyphs[i-1]
 		isComma := 2*before.Dy() < l.Ascent && before.Max.Y > l.Baseline-l.Ascent/4 // Chinese ones leave a wide gap
-		return !isComma && 2*gapX(before, l.Glyphs[i]) > l.Ascent
+		isStem := 3*before.Dx() < before.Dy() && abs(before.Max.Y-l.Baseline) <= 1  // so do I and l
+		return !isComma && (!isStem || gapX(before, l.Glyphs[i]) > l.Ascent) && 2*gapX(before, l.Glyphs[i]) > l.Ascent
 	}
 	widest := l.Box.Dy() * 7 / 5
-	for i := 1; i < n && l.Glyphs[i-1].Max.X-l.Box.Min.X <= widest; i++ {
+	for i := 1; i < n && (i == 1 || l.Glyphs[i-1].Max.X-l.Box.Min.X <= widest); i++ {
 		if isBreak(i) {
 			icon := l.Slice(0, i)
 			icon.Adjoins = true

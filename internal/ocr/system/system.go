@@ -170,17 +170,17 @@ func (p piece) within(tile image.Rectangle) image.Rectangle {
 // findPitch marks the spans of a pane as monospace if its long lines agree on
 // the width of a character, as proportional ones do not.
 func findPitch(spans []layout.Span) {
-	pitches := map[layout.Pane][]float64{}
+	pitches := map[image.Rectangle][]float64{}
 	for _, s := range spans {
 		if n := utf8.RuneCountInString(s.Text); n >= 12 && n == len(s.Text) {
-			pitches[s.Pane] = append(pitches[s.Pane], float64(s.Box.Dx())/(float64(n)-0.25)) // less the margins of the end letters
+			pitches[s.Pane.Box] = append(pitches[s.Pane.Box], float64(s.Box.Dx())/(float64(n)-0.25)) // less the margins of the end letters
 		}
 	}
 	for _, all := range pitches {
 		slices.Sort(all)
 	}
 	for i, s := range spans {
-		all := pitches[s.Pane]
+		all := pitches[s.Pane.Box]
 		if n := len(all); n >= 3 && all[n*3/4] < 1.03*all[n/4] {
 			spans[i].Pitch, spans[i].Left = all[n/2], float64(s.Box.Min.X)
 		}

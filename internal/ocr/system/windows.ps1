@@ -17,7 +17,7 @@ function Wait-Operation([object] $Operation, [type] $Result) {
     $getAwaiter.MakeGenericMethod($Result).Invoke($null, @($Operation)).GetResult()
 }
 
-[string[]] $request = @($input)
+[string[]] $request = [Console]::In.ReadToEnd().Split("`n")
 if ($request[0] -eq 'none') {
     $reply = @{
         version   = [Environment]::OSVersion.Version.ToString()

@@ -111,7 +111,7 @@ func (windows) run(ctx context.Context, reply any, request string) error {
 	}
 	output, err := worker.Run(ctx, worker.Job{
 		Program: powerShell,
-		Args:    []string{"-NoProfile", "-NonInteractive", "-OutputFormat", "Text", "-EncodedCommand", base64.StdEncoding.EncodeToString(script)},
+		Args:    []string{"-NoProfile", "-NonInteractive", "-InputFormat", "None", "-OutputFormat", "Text", "-EncodedCommand", base64.StdEncoding.EncodeToString(script)},
 		Input:   strings.NewReader(request),
 	})
 	if worker.IsMissing(err) {

@@ -25,18 +25,24 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 	if j.ideographs == "" {
 		return nil
 	}
+	// Icons alone are no reason to load another model.
+	if j.alphabets != "" && !slices.ContainsFunc(readings, func(r *reading) bool { return 2*r.Box.Dx() > 3*r.Box.Dy() && r.mayBeIdeographic() }) {
+		return nil
+	}
 	var first, second []*reading
 	for _, r := range readings {
-		if j.alphabets == "" || r.mayBeIdeographic() {
+		// The end of a sentence, on a line of its own, can pass for a short word.
+		if j.alphabets == "" || r.mayBeIdeographic() || r.Box.Dx() < 2*r.Box.Dy() && r.letters() > 0 && !r.verified {
 			first, second = append(first, r), append(second, &reading{Line: r.Ideographic()})
 		}
 	}
-	// Icons alone are no reason to load another model.
-	if j.alphabets != "" && !slices.ContainsFunc(first, func(r *reading) bool { return 2*r.Box.Dx() > 3*r.Box.Dy() }) {
-		return nil
-	}
 	if err := j.recognise(ctx, j.ideographs, Ideographic, second); err != nil {
 		return err
+	}
+	// Icons and cursors pass for single characters, so it takes a word to show
+	// that a page has any Chinese.
+	if j.alphabets != "" && !slices.ContainsFunc(second, (*reading).hasIdeographicWord) {
+		return nil
 	}
 	var latin []*reading
 	mixed := map[*reading][]stretch{}
@@ -64,12 +70,39 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 
 // mayBeIdeographic reports whether a line read badly and has room for a square character.
 func (r *reading) mayBeIdeographic() bool {
-	if r.verified || r.confidence >= 85 || r.Box.Dy() < 8 {
+	if r.verified || r.Box.Dy() < 8 || r.meanConfidence() >= 50 && !slices.ContainsFunc(r.words, Word.isGarbled) {
 		return false
 	}
 	for i, g := range r.Glyphs {
 		for _, next := range r.Glyphs[i:min(i+3, len(r.Glyphs))] {
-			if g = g.Union(next); 10*g.Dy() >= 9*r.Ascent && 4*g.Dx() >= 3*g.Dy() && 5*g.Dx() <= 6*g.Dy() || i == 0 && next.Dx() > next.Dy() {
+			if g = g.Union(next); (10*g.Dy() >= 9*r.Ascent || r.meanConfidence() < 30) && 4*g.Dx() >= 3*g.Dy() && 5*g.Dx() <= 6*g.Dy() || i == 0 && next.Dx() > next.Dy() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isGarbled reports whether a word is what ideographs become when read as
+// letters: a doubtful scrap, or a jumble of capitals.
+func (w Word) isGarbled() bool {
+	capitals := 0
+	for _, char := range w.Text {
+		if unicode.IsUpper(char) || char > unicode.MaxASCII {
+			capitals++
+		}
+	}
+	return w.Confidence < 85 && (len(w.Text) <= 4 || capitals >= 2)
+}
+
+func (r *reading) hasIdeographicWord() bool {
+	inRow := 0
+	for _, word := range r.words {
+		for _, char := range word.Text {
+			if inRow++; !isIdeograph(char) || word.Confidence < 80 {
+				inRow = 0
+			}
+			if inRow == 2 {
 				return true
 			}
 		}
@@ -89,7 +122,7 @@ func (r *reading) beats(alphabetic *reading) bool {
 			}
 		}
 	}
-	return sure >= 2 && 3*sure >= all || all > 0 && r.meanConfidence() > alphabetic.meanConfidence()+10
+	return sure >= 2 && 3*sure >= all || all > 0 && r.meanConfidence() > alphabetic.meanConfidence()+10 || sure == 1 && all == 1 && (alphabetic.confidence < 50 || r.confidence >= 85)
 }
 
 func (r *reading) meanConfidence() int {
@@ -130,6 +163,12 @@ func stretches(text string) []stretch {
 			continue
 		}
 		core := strings.TrimFunc(string(between), func(r rune) bool { return r == ' ' || layout.Unspaced(r) })
+		if len(all) > 0 { // the model writes these in ASCII, though they belong to the Chinese
+			core = strings.TrimLeft(core, ":;,?!) ")
+		}
+		if n < len(rest) {
+			core = strings.TrimRight(core, "( ")
+		}
 		before, after, _ := strings.Cut(string(between), core)
 		add([]rune(strings.TrimSpace(before)), false)
 		add([]rune(core), true)
@@ -229,24 +268,25 @@ func (s stretch) width() (ems, slack float64) {
 var fullWidth = strings.NewReplacer(" ", "", ",", "，", ":", "：", ";", "；", "?", "？", "!", "！")
 
 func join(parts []stretch) string {
-	var text strings.Builder
-	for i, s := range parts {
+	words := []string{""}
+	for _, s := range parts {
 		piece := string(s.text)
 		switch {
 		case !s.latin && !strings.ContainsFunc(piece, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }):
 			piece = fullWidth.Replace(piece)
-		case s.again != nil && s.again.text != "" && (s.again.verified || s.again.meanConfidence() >= 50):
+		case s.again != nil && s.again.improvesOn(piece):
 			piece = s.again.text
 		}
-		if s.spaced && i > 0 && !unicode.Is(unicode.Po, lastRune(text.String())) || s.spaced && lastRune(text.String()) <= unicode.MaxASCII {
-			text.WriteByte(' ')
+		if s.spaced {
+			words = append(words, piece)
+		} else {
+			words[len(words)-1] += piece
 		}
-		text.WriteString(piece)
 	}
-	return text.String()
+	return layout.JoinWords(words)
 }
 
-func lastRune(text string) rune {
-	runes := []rune(" " + text)
-	return runes[len(runes)-1]
+func (r *reading) improvesOn(first string) bool {
+	isASCII := r.text != "" && len(r.text) == len([]rune(r.text))
+	return isASCII && (r.verified || r.meanConfidence() >= 75 || r.meanConfidence() >= 50 && len(r.text) <= len(first))
 }

@@ -4,59 +4,97 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/dsh-vision/dsh-vision/internal/ocr/layout"
 )
 
 // withoutJunk drops what Tesseract made of icons, pictures and noise.
 func withoutJunk(readings []*reading) []*reading {
-	return slices.DeleteFunc(readings, func(r *reading) bool {
-		r.trimIcon()
-		return r.isJunk()
+	return slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool {
+		if r.isJunk(readings) {
+			return true
+		}
+		if r.Grid.Pitch == 0 && !strings.ContainsFunc(r.text, isIdeograph) {
+			r.dropIcons()
+			r.mendBars()
+		}
+		return false
 	})
 }
 
-func (r *reading) isJunk() bool {
+// Tesseract is often sure that an icon is one of these.
+const (
+	iconLikeIdeographs = "口回国日目田画圆图四只全三十个"
+	iconLikeSymbols    = "©®«»°§¢@%&<>[]{}()\\~*"
+)
+
+func (r *reading) isJunk(all []*reading) bool {
 	chars := []rune(strings.ReplaceAll(r.text, " ", ""))
 	confidence := r.meanConfidence()
-	isSquare := 10*r.Box.Dx() > 8*r.Box.Dy() && 2*r.Box.Dx() < 3*r.Box.Dy()
+	isSmall := 2*r.Box.Dx() < 3*r.Box.Dy()
+	isSquare := isSmall && 10*r.Box.Dx() > 8*r.Box.Dy()
 	switch {
 	case len(chars) == 0:
 		return true
-	case r.verified:
-		return len(chars) == 1 && r.Adjoins && !strings.ContainsRune("#$%*+-0123456789}", chars[0]) ||
-			len(r.Glyphs) == 1 && len(chars) > 1 && isSquare && confidence < 80
 	case slices.ContainsFunc(chars, isIdeograph):
-		if isSquare { // one character, or an icon
-			return r.Adjoins || confidence < 90 || strings.ContainsAny(r.text, "口回国日目田画圆图四只全三")
+		if isSquare && !strings.ContainsAny(r.text, "。，？！") {
+			return r.Adjoins || confidence < 90 || strings.ContainsAny(r.text, iconLikeIdeographs)
 		}
 		return confidence < 40
+	case isSquare && len(chars) > 1 && len(r.Glyphs) == 1: // or two digits that touch
+		return confidence < 90 || !r.isNumber()
+	case r.verified:
+		return !r.among(all) || len(chars) == 1 && r.Adjoins && !strings.ContainsRune("#$%*+-0123456789}", chars[0])
 	case len(chars) == 1:
-		isText := unicode.IsDigit(chars[0]) && !isSquare || strings.ContainsRune("$#{}", chars[0]) && !isSquare || unicode.IsLetter(chars[0]) && r.isCapital()
+		isText := !isSquare && (r.isNumber() || strings.ContainsAny(r.text, "$#{}")) || r.isCapital()
 		return !isText || confidence < 75
-	case !strings.ContainsFunc(r.text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
+	case !strings.ContainsFunc(r.text, isWordCharacter):
 		return r.Grid.Pitch == 0 || confidence < 50
-	case 2*r.Box.Dx() < 3*r.Box.Dy():
-		return confidence < 75 || len(r.Glyphs) == 1 && confidence < 90
+	case isSmall:
+		return confidence < 75 && (r.Grid.Pitch == 0 || !r.isNumber())
 	case len(chars) <= 4:
 		return confidence < 45
 	}
-	// A long identifier can be right with little confidence; it then has as many characters as glyphs.
-	return confidence < 45 && r.Grid.Pitch == 0 && (5*len(chars) < 4*len(r.Glyphs) || 2*len(chars) > 3*len(r.Glyphs) || len(r.words) > len(chars)/4)
+	// An identifier, or tiny print, can be right with little confidence. It then
+	// has words of some length, and as many characters as it has room for.
+	isPlausible := 4*len(r.words) <= len(chars) && 5*len(chars) >= 4*len(r.Glyphs) && r.Box.Dx() < len(chars)*r.Ascent &&
+		(2*len(chars) <= 3*len(r.Glyphs) || confidence >= 20) || len(chars) >= 16 && confidence >= 15
+	return confidence < 45 && r.Grid.Pitch == 0 && !isPlausible
 }
+
+// among reports whether a scrap of monospace text is in the same pane as more.
+// A chevron in a side bar fits a cell as well as a bracket in the editor does.
+func (r *reading) among(all []*reading) bool {
+	return r.letters() >= 2 || r.isNumber() || len(r.Glyphs) > 3 || slices.ContainsFunc(all, func(other *reading) bool {
+		return other.Grid.Pitch > 0 && len(other.Glyphs) >= 9 && !layout.SideBySide(r.Pane, other.Pane) &&
+			other.Box.Min.X-r.Box.Max.X < 24*r.Ascent && max(r.Baseline-other.Baseline, other.Baseline-r.Baseline) < 16*r.Ascent
+	})
+}
+
+func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (r *reading) isNumber() bool { return strings.Trim(r.text, "0123456789") == "" }
 
 // isCapital reports whether a lone letter is likelier a word than an icon.
 func (r *reading) isCapital() bool {
-	return r.confidence >= 90 && !strings.ContainsAny(r.text, "OoQXxvVCc") && r.Box.Dx() <= r.Box.Dy()
+	return r.confidence >= 90 && !r.Adjoins && strings.ContainsAny(r.text, "ABDEFGHKLMNPRSTUWYZ") && r.Box.Dx() <= r.Box.Dy()
 }
 
-// trimIcon drops a first word that is an icon too close to its label to have been split off.
-func (r *reading) trimIcon() {
-	if r.verified || len(r.words) < 2 || len(r.Glyphs) < 2 {
+// dropIcons removes the words that are icons set too close to their labels to
+// have been split off.
+func (r *reading) dropIcons() {
+	if len(r.words) < 2 {
 		return
 	}
-	word, g := r.words[0], r.Glyphs[0]
-	isSquare := 10*g.Dx() >= 7*r.Ascent && 10*g.Dx() >= 7*g.Dy() && 5*(r.Glyphs[1].Min.X-g.Max.X) > r.Ascent
-	isDoubtful := word.Confidence < 70 || strings.ContainsAny(word.Text, "©®@&«»°")
-	if rest, ok := strings.CutPrefix(r.text, straighten.Replace(word.Text)+" "); ok && isSquare && isDoubtful && len([]rune(word.Text)) <= 3 && !strings.ContainsFunc(word.Text, isIdeograph) {
-		r.text, r.words = rest, r.words[1:]
+	first := r.Glyphs[0]
+	startsSquare := 10*first.Dx() >= 7*r.Ascent && 10*first.Dx() >= 7*first.Dy() && len(r.Glyphs) > 1 && 5*(r.Glyphs[1].Min.X-first.Max.X) > r.Ascent
+	var kept []Word
+	for i, word := range r.words {
+		isShort, isOdd := len([]rune(word.Text)) <= 2, strings.ContainsAny(word.Text, iconLikeSymbols)
+		leads := i == 0 && startsSquare && (word.Confidence < 70 || strings.ContainsAny(word.Text, "©®@&"))
+		if !isShort || !leads && (!isOdd || word.Confidence >= 40) {
+			kept = append(kept, word)
+		}
 	}
+	r.set(kept)
 }

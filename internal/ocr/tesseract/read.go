@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/sync/errgroup"
 
@@ -19,7 +20,7 @@ import (
 // does not scale them again. With wider margins it imagines punctuation there.
 var (
 	Alphabetic  = page.Style{Height: 36, Ascent: 20, Baseline: 26.5, Margin: 3, Stretch: 1, Floor: 20, Ceiling: 235}
-	Ideographic = page.Style{Height: 48, Ascent: 34, Baseline: 41, Margin: 4, Stretch: 1.1, Floor: 20, Ceiling: 235}
+	Ideographic = page.Style{Height: 48, Ascent: 34, Baseline: 41, Margin: 4, Stretch: 1.1, Floor: 45, Ceiling: 255}
 )
 
 // reading is what has been made of a line so far.
@@ -40,16 +41,23 @@ func (r *reading) set(words []Word) {
 			r.confidence = word.Confidence
 		}
 	}
-	r.text = straighten.Replace(layout.JoinWords(texts))
+	r.text = mender()(layout.JoinWords(texts))
 }
 
-// Tesseract learnt from books, and sees their quotes and ligatures on screens.
-var straighten = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`, "ﬁ", "fi", "ﬂ", "fl")
+func (r *reading) letters() (count int) {
+	for _, char := range r.text {
+		if unicode.IsLetter(char) {
+			count++
+		}
+	}
+	return count
+}
 
 // job is the reading of one page.
 type job struct {
 	backend   Backend
 	corrector mono.Corrector
+	monospace bool
 	// Tesseract's names for the languages of each kind, joined with "+". A
 	// model of one kind alone reads better, and faster, than both together.
 	alphabets, ideographs string
@@ -100,16 +108,37 @@ func (j *job) readAlphabetic(ctx context.Context, readings []*reading) error {
 	if err := j.recognise(ctx, j.alphabets, Alphabetic, readings); err != nil {
 		return err
 	}
+	// Digits have one width in most fonts, so only letters prove that a page has monospace text.
+	j.monospace = j.monospace || slices.ContainsFunc(readings, func(r *reading) bool { return r.Grid.Pitch > 0 && len(r.Glyphs) >= 9 && r.letters() >= 5 })
+	gridded := map[*reading]mono.Line{}
 	for _, r := range readings {
-		if r.Grid.Pitch == 0 {
+		switch {
+		case r.Grid.Pitch == 0:
+		case r.letters() >= 2 && !j.monospace:
+			r.Line = r.OffGrid()
+		default:
+			gridded[r] = j.corrector.Add(r.Line, r.text)
+		}
+	}
+	for _, r := range readings {
+		line, ok := gridded[r]
+		if !ok {
 			continue
 		}
-		text, strange, cells := j.corrector.Correct(r.Line, r.text)
-		if 4*strange <= cells {
+		switch text, strange := line.Text(); {
+		case strange > 0.25 || text != r.text && r.isPlainLabel():
+			r.Line = r.OffGrid()
+		default:
 			r.text, r.verified = text, strange == 0
 		}
 	}
 	return nil
+}
+
+// isPlainLabel reports whether a line is a few letters, surely read. Such a
+// line can fit a grid by chance, and gains nothing from it.
+func (r *reading) isPlainLabel() bool {
+	return len(r.Glyphs) < 9 && r.confidence >= 88 && r.letters() >= 2 && r.letters()+len(r.words)-1 == len(r.text)
 }
 
 // recognise reads lines in batches, side by side.
