@@ -65,7 +65,10 @@ func (x *exchange) restoreUploads(view cache.View, protocol *wire.Protocol, medi
 			return err
 		})
 	}
-	return slices.Concat(edits...), group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(edits...), nil
 }
 
 // provider is the Files API beside the endpoint of this request.

@@ -110,6 +110,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, ownPrefix+"/", http.StatusFound)
 	case strings.HasPrefix(path, ownPrefix+"/"):
 		s.own.ServeHTTP(w, r)
+	case strings.HasPrefix(path, "/.well-known/"):
+		// Codex looks here for the MCP server's sign-in, and must not find the provider's.
+		http.NotFound(w, r)
 	default:
 		snapshot.Proxy.ServeHTTP(w, r)
 	}
