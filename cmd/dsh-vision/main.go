@@ -44,6 +44,7 @@ With DSH, run "dsh-vision setup" once. With any other agent, run "dsh-vision ser
 		analyzeCommand(),
 		cacheCommand(),
 		mcpCommand(),
+		loginCommand(),
 		ocrCommand(),
 		serveCommand(),
 		setupCommand(),
