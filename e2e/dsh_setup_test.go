@@ -103,13 +103,13 @@ func TestDSHAcceptsSetupOfEveryBuiltInProvider(t *testing.T) {
 	u := newDSHUser(t)
 	catalog, err := os.ReadFile(testenv.Path("internal/settings/dsh/catalog.json"))
 	u.must(err)
-	text := "llm-pi-ai:\n  providers:\n"
+	var providers strings.Builder
 	for _, name := range gjson.GetBytes(catalog, "@keys").Array() {
 		if gjson.GetBytes(catalog, name.Str+".endpoints.#").Int() > 0 {
-			text += "    " + name.Str + ":\n      baseURL: $PROVIDER\n      apiKeyEnv: DEEPSEEK_API_KEY\n"
+			providers.WriteString("    " + name.Str + ":\n      baseURL: $PROVIDER\n      apiKeyEnv: DEEPSEEK_API_KEY\n")
 		}
 	}
-	u.write(dshSettingsFile, text)
+	u.write(dshSettingsFile, "llm-pi-ai:\n  providers:\n"+providers.String())
 	u.describer("").Always(fake.Answer{Text: "A square of noise."})
 	u.vision("setup", "--yes")
 	conversation := u.web().converse("", "openrouter", gjson.GetBytes(catalog, "openrouter.endpoints.0.text.0").Str)
