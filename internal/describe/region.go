@@ -18,7 +18,7 @@ type region struct {
 }
 
 var (
-	onlyNumbers = regexp.MustCompile(`^[-+0-9.,、;%\s()\[\]]*(px[-+0-9.,\s]*)*$`)
+	onlyNumbers = regexp.MustCompile(`^([-+0-9.,､;%\s()\[\]]|px|[xywh]\s*[=:])*$`)
 	number      = regexp.MustCompile(`[-+]?[0-9.]+%?`)
 	sideWord    = regexp.MustCompile(`[a-z]+|\p{Han}`)
 )
@@ -29,7 +29,7 @@ func parseRegion(text string) (region, error) {
 	switch {
 	case text == "":
 		return region{}, nil
-	case onlyNumbers.MatchString(strings.ReplaceAll(plain, "､", ",")):
+	case onlyNumbers.MatchString(plain):
 		box, ok := parseBox(plain)
 		if !ok {
 			return region{}, fmt.Errorf("the region %q is not inside the image; give x,y,w,h as fractions from 0 to 1, such as 0.5,0,0.5,0.25", text)
@@ -95,7 +95,7 @@ func parseSides(text string) (box picture.Region, ok bool) {
 
 func (r region) String() string {
 	if r.box != nil {
-		return fmt.Sprintf("%g,%g,%g,%g", r.box.X, r.box.Y, r.box.W, r.box.H)
+		return fmt.Sprintf("%.6g,%.6g,%.6g,%.6g", r.box.X, r.box.Y, r.box.W, r.box.H)
 	}
 	return r.words
 }

@@ -52,7 +52,6 @@ type guardedTransport struct {
 }
 
 func newGuardedTransport(allowed []string) *guardedTransport {
-	proxyFor := httpproxy.FromEnvironment().ProxyFunc()
 	// The check is on the address being dialled, so a name cannot change its meaning in between.
 	dialer := &net.Dialer{Control: func(_, hostPort string, _ syscall.RawConn) error {
 		if target, err := netip.ParseAddrPort(hostPort); err != nil || !isPublic(target.Addr()) {
@@ -61,12 +60,10 @@ func newGuardedTransport(allowed []string) *guardedTransport {
 		return nil
 	}}
 	const idle = 10 * time.Second
-	return &guardedTransport{
-		allowed:    allowed,
-		proxyFor:   proxyFor,
-		publicOnly: &http.Transport{DialContext: dialer.DialContext, IdleConnTimeout: idle},
-		open:       &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return proxyFor(r.URL) }, IdleConnTimeout: idle},
-	}
+	t := &guardedTransport{allowed: allowed, proxyFor: httpproxy.FromEnvironment().ProxyFunc()}
+	t.publicOnly = &http.Transport{DialContext: dialer.DialContext, IdleConnTimeout: idle}
+	t.open = &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return t.proxyFor(r.URL) }, IdleConnTimeout: idle}
+	return t
 }
 
 func (t *guardedTransport) RoundTrip(r *http.Request) (*http.Response, error) {

@@ -1,0 +1,150 @@
+package tool
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/fake"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
+)
+
+// user has a home, a temporary folder and a folder elsewhere, all under root.
+type user struct {
+	*testing.T
+	root    string
+	vision  *fake.Vision
+	session *mcp.ClientSession
+}
+
+func newUser(t *testing.T, yaml string, options Options) *user {
+	u := &user{T: t, root: t.TempDir(), vision: fake.NewVision(t, "openai")}
+	t.Setenv("HOME", u.path("home"))
+	t.Setenv("TMPDIR", u.path("tmp"))
+	t.Setenv("OLLAMA_HOST", testenv.Nowhere)
+	t.Setenv("VISION_KEY", u.vision.Key)
+	sources := settings.Sources{Home: dsh.Home(u.path("home/.dsh"))}
+	testenv.Write(t, sources.File(), strings.ReplaceAll(yaml, "$ROOT", u.root)+fmt.Sprintf(
+		"\nroutes: {default: {upstream: %q}}\ndescribers: [{baseURL: %q, model: %q, apiKeyEnv: VISION_KEY}]", testenv.Nowhere, u.vision.URL, u.vision.Model))
+	a, err := app.Open(t.Context(), app.Options{Sources: sources, Log: slog.New(slog.DiscardHandler)})
+	u.check(err)
+	t.Cleanup(func() { a.Close() })
+
+	options.Files, options.Snapshot = true, func() (*app.Snapshot, error) { return a.Current(), nil }
+	near, far := mcp.NewInMemoryTransports()
+	_, err = NewServer(options).Connect(t.Context(), far, nil)
+	u.check(err)
+	u.session, err = mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), near, nil)
+	u.check(err)
+	t.Cleanup(func() { u.session.Close() })
+	return u
+}
+
+func (u *user) check(err error) {
+	u.Helper()
+	if err != nil {
+		u.Fatal(err)
+	}
+}
+
+func (u *user) path(name string) string { return filepath.Join(u.root, name) }
+
+func (u *user) image(name string) string {
+	testenv.Write(u, u.path(name), string(testenv.PNG(uint64(len(name)), 64)))
+	return u.path(name)
+}
+
+func (u *user) see(arguments Arguments) (text string, failed bool) {
+	result, err := u.session.CallTool(u.Context(), &mcp.CallToolParams{Name: "see_image", Arguments: arguments})
+	u.check(err)
+	return result.Content[0].(*mcp.TextContent).Text, result.IsError
+}
+
+func (u *user) wantText(arguments Arguments, want string) {
+	u.Helper()
+	if text, failed := u.see(arguments); failed || !strings.Contains(text, want) {
+		u.Errorf("%+v: got %s", arguments, text)
+	}
+}
+
+func (u *user) wantError(arguments Arguments, want string) {
+	u.Helper()
+	if text, failed := u.see(arguments); !failed || !strings.Contains(text, want) || strings.Contains(text, "\n") {
+		u.Errorf("%+v: got %s", arguments, text)
+	}
+}
+
+func TestItReadsOnlyImagesAndOnlyFromAllowedFolders(t *testing.T) {
+	u := newUser(t, "", Options{})
+	outside, hidden := u.image("elsewhere/a.png"), u.image("home/.ssh/b.png")
+	testenv.Write(t, u.path("home/notes.png"), "a password")
+	u.check(os.Symlink(outside, u.path("home/link.png")))
+	u.check(os.Symlink(filepath.Dir(hidden), u.path("home/keys")))
+	for path, want := range map[string]string{
+		outside: "allowedImageDirs", hidden: "allowedImageDirs", u.path("elsewhere/absent.png"): "allowedImageDirs",
+		u.path("home/link.png"): "pass the id", u.path("home/keys/b.png"): "allowedImageDirs", u.path("home") + "/../elsewhere/a.png": "allowedImageDirs",
+		"a.png": "absolute", u.path("home/absent.png"): "there is no file", u.path("home"): "not a file", u.path("home/notes.png"): "notes.png: ",
+	} {
+		u.wantError(Arguments{FilePath: path}, want)
+	}
+	if u.vision.Calls() > 0 {
+		t.Error("something was sent")
+	}
+	u.image("home/work/c.png")
+	u.wantText(Arguments{FilePath: "~/work/c.png"}, "fake description")
+	u.wantText(Arguments{FilePath: u.image("tmp/d.png")}, "fake description")
+}
+
+func TestAllowedImageDirsReplacesTheDefault(t *testing.T) {
+	u := newUser(t, "allowedImageDirs: [$ROOT/elsewhere]", Options{})
+	u.wantText(Arguments{FilePath: u.image("elsewhere/.cache/a.png")}, "fake description")
+	u.wantError(Arguments{FilePath: u.image("home/a.png")}, "allowedImageDirs")
+}
+
+func TestQuestionsByID(t *testing.T) {
+	u := newUser(t, "", Options{})
+	path := u.image("home/a.png")
+	u.wantText(Arguments{FilePath: path}, "fake description 1")
+	data, _ := os.ReadFile(path)
+	id := describe.NewImage(data).ID()
+
+	u.wantText(Arguments{FilePath: id, Question: "What colour?", Region: "0,0,0.5,1"}, "fake description 2")
+	u.wantText(Arguments{FilePath: id, CompareWith: u.image("home/other.png")}, "fake description 3")
+	u.wantText(Arguments{FilePath: id}, "fake description 1")
+	if calls := u.vision.Requests(); len(calls) != 3 || !strings.Contains(calls[1].Prompt, "What colour?") || calls[1].Images[0].Width != 32 || len(calls[2].Images) != 2 {
+		t.Errorf("%d calls", len(calls))
+	}
+
+	u.wantError(Arguments{FilePath: "img_0000000000000000"}, "no image has the id")
+	u.wantError(Arguments{FilePath: id, Task: "paint"}, "choose one of glance")
+	u.wantError(Arguments{FilePath: id, Region: "0,0,2,2"}, "fractions")
+}
+
+func TestSlowWorkGoesOnSoThatTheSameCallSucceeds(t *testing.T) {
+	u, release := newUser(t, "", Options{Patience: 50 * time.Millisecond}), make(chan struct{})
+	u.vision.Respond(func(fake.Call) fake.Answer { <-release; return fake.Answer{} })
+	question := Arguments{FilePath: u.image("home/a.png"), Question: "Why?"}
+	u.wantError(question, "make the same call again")
+	close(release)
+	testenv.Eventually(t, "the call succeeds", func() bool { _, failed := u.see(question); return !failed })
+	if u.vision.Calls() != 1 {
+		t.Errorf("%d calls", u.vision.Calls())
+	}
+}
+
+func TestMinimalListsNoTool(t *testing.T) {
+	u := newUser(t, "", Options{Minimal: true})
+	if list, err := u.session.ListTools(t.Context(), nil); err != nil || list.Tools == nil || len(list.Tools) > 0 {
+		t.Errorf("got %+v, %v", list, err)
+	}
+}
