@@ -1,0 +1,91 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"slices"
+
+	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+)
+
+// Running is the check of a server that answers.
+func Running(health daemon.Health, url string) Check {
+	return Server.found(OK, "Version %s is running at %s, as process %d", health.Version, url, health.PID)
+}
+
+// Run is the doctor command. The keys that count are the server's and not the
+// shell's, so it has the server examine itself, by ask, if there is one.
+func Run(ctx context.Context, sources settings.Sources, server daemon.Daemon, ask func(ctx context.Context, listen string) (Report, error)) Report {
+	health, err := server.Find(ctx)
+	if err != nil {
+		return alone(ctx, sources, unreached(server, err))
+	}
+	var ofServer []Check
+	if health.Version != server.Version {
+		ofServer = append(ofServer, Server.found(Fault, "The server is version %s, but this command is %s", health.Version, server.Version).remedy(restart))
+	}
+	report, err := ask(ctx, server.Listen)
+	if err != nil {
+		return alone(ctx, sources, append(ofServer, Server.found(Fault, "The server did not run the checks: %s", err).remedy(restart))...)
+	}
+	for i, check := range report.Checks {
+		if check.Topic == Keys && check.Level != OK && os.Getenv(check.Subject) != "" {
+			report.Checks[i] = Keys.found(Warning, "Set in this shell, but the server does not have it").about(check.Subject).
+				remedy("Run `dsh-vision stop`, then start DSH or `dsh-vision serve` from this shell")
+		}
+	}
+	report.Checks = append(report.Checks, ofServer...)
+	return report
+}
+
+func unreached(server daemon.Daemon, err error) Check {
+	const start = "Start DSH, or run `dsh-vision serve`"
+	switch output, noOutput := os.Stat(server.OutputFile()); {
+	case !errors.Is(err, daemon.ErrDown):
+		return Server.found(Fault, "%s", err).remedy("Free the address, or give dsh-vision another")
+	case server.Stopped():
+		return Server.found(Fault, "The server for %s was stopped", server.Listen).remedy(start)
+	case noOutput == nil && output.Size() > 0:
+		return Server.found(Fault, "The server for %s is not running; its last words are in %s", server.Listen, server.OutputFile()).remedy(start)
+	}
+	return Server.found(Fault, "The server for %s is not running", server.Listen).remedy(start)
+}
+
+// alone checks what it can without a server.
+func alone(ctx context.Context, sources settings.Sources, ofServer ...Check) Report {
+	ofServer = append(ofServer, Server.found(Note, "The rest was checked with this shell's keys and variables, which a server may not have"))
+	var report Report
+	if a, err := app.Open(ctx, app.Options{Sources: sources, Log: slog.New(slog.DiscardHandler)}); err != nil {
+		report = unopened(ctx, sources, err)
+	} else {
+		defer a.Close()
+		report = New(a).Examine(ctx)
+	}
+	report.Checks = slices.Concat(ofServer, report.Checks)
+	return report
+}
+
+// unopened is the report of a product that cannot start.
+func unopened(ctx context.Context, sources settings.Sources, problem error) Report {
+	report := Report{Checks: settingsFaults(problem), Origins: []Origin{}}
+	if errors.As(problem, new(app.StoreError)) {
+		report.Checks = []Check{Store.found(Fault, "%s", problem).remedy("Correct it; the server cannot start until then")}
+	}
+	s, err := settings.Load(sources)
+	if err == nil {
+		version, _ := sources.Home.InstalledVersion(ctx) // empty if there is no DSH
+		report.Checks, report.Origins = append(report.Checks, checkDSH(sources, s, version, nil)...), originsOf(s)
+	} else {
+		s = settings.Defaults()
+		report.Checks = append(report.Checks, DSH.found(Note, "Not checked until that is corrected"))
+	}
+	report.Checks = append(report.Checks, Describers.found(Note, "Not checked until that is corrected"))
+	if reader, err := app.NewOCR(s); err == nil { // or else it is the problem
+		report.Checks = append(report.Checks, checkOCR(ctx, reader, s, true)...)
+	}
+	return report
+}

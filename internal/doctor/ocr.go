@@ -1,0 +1,57 @@
+package doctor
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/ocr"
+	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
+)
+
+// ocrPatience allows for PowerShell's first start on a slow machine.
+const ocrPatience = time.Minute
+
+func (d *Doctor) checkOCR(ctx context.Context, snapshot *app.Snapshot, thorough bool) []Check {
+	return d.ocrStatus.get(snapshot.OCR, thorough, func() []Check {
+		// The result is kept, so one caller's leaving must not spoil it.
+		return checkOCR(context.WithoutCancel(ctx), snapshot.OCR, snapshot.Settings, thorough)
+	})
+}
+
+func checkOCR(ctx context.Context, reader *ocr.Reader, s *settings.Settings, thorough bool) []Check {
+	ctx, cancel := context.WithTimeout(ctx, ocrPatience)
+	defer cancel()
+	// Beside a model OCR is only the last resort, and specified mode has none.
+	broken, lacking := Warning, Warning
+	switch specified := s.Mode == settings.ModeSpecified; {
+	case specified && s.Model != settings.OCRModel:
+		broken, lacking = Note, Note
+	case specified, len(s.Describers) == 0:
+		broken = Fault
+	}
+
+	status, err := reader.Status(ctx)
+	if err != nil {
+		return []Check{OCR.found(broken, "%s", err).about(status.Engine).remedy("Do that, or choose another `ocr.engine`")}
+	}
+	name, languages := strings.TrimSpace(status.Engine+" "+status.Version), strings.Join(status.Languages, ", ")
+	check := OCR.found(OK, "Installed, with %s", languages)
+	if thorough {
+		switch reading, err := reader.Read(ctx, picture.Sample(SampleText)); {
+		case err != nil:
+			check = OCR.found(broken, "Failed: %s", err).remedy("Install it again, or choose another `ocr.engine`")
+		case !showsSample(reading):
+			check = OCR.found(lacking, "Misread the test image, with %s", languages).remedy("Add `eng` to `ocr.languages`")
+		default:
+			check = OCR.found(OK, "Read the test image, with %s", languages)
+		}
+	}
+	checks := []Check{check.about(name)}
+	if len(status.Missing) > 0 {
+		checks = append(checks, OCR.found(lacking, "Text in %s cannot be read", strings.Join(status.Missing, ", ")).remedy("Install it: %s", status.Remedy))
+	}
+	return checks
+}
