@@ -2,17 +2,16 @@ package console
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/proxy/wire"
 )
 
 // AnalyzePath takes an AnalyzeRequest and gives an AnalyzeReply.
-const AnalyzePath = "/_vision/api/analyze"
+const AnalyzePath = apiPath + "analyze"
 
 // AnalyzeRequest is a query with its inputs.
 type AnalyzeRequest struct {
@@ -29,10 +28,7 @@ type AnalyzeReply struct {
 func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 	snapshot := c.App.Current()
 	var request AnalyzeRequest
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, int64(snapshot.Settings.Limits.Body)))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&request); err != nil {
-		fail(w, http.StatusBadRequest, fmt.Errorf(`the body must be JSON such as {"images":["BASE64"],"question":"…"}: %w`, err))
+	if !decode(w, r, int64(snapshot.Settings.Limits.Body), &request, `{"images":["BASE64"],"question":"…"}`) {
 		return
 	}
 	for i, image := range request.Images {
@@ -40,20 +36,46 @@ func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 		var err error
 		if id := string(image[1:max(1, min(len(image)-1, 64))]); describe.IsID(id) {
 			input.Name = id
-		} else if input.Data, err = wire.Payload(image).Decode([]byte{}); err != nil {
+		} else if input.Data, err = wire.Payload(image).Decode([]byte{}); err != nil || image[0] != '"' {
 			fail(w, http.StatusBadRequest, fmt.Errorf("%s is neither an id, base64 nor a data URL", input.Name))
 			return
 		}
 		request.Inputs = append(request.Inputs, input)
 	}
 
+	if r.Header.Get("Accept") == linesType {
+		analyzeInLines(w, r, snapshot.Engine, request.Query)
+		return
+	}
 	results, err := snapshot.Engine.Analyze(r.Context(), describe.Caller{}, request.Query)
-	switch {
-	case errors.As(err, new(*chain.Failure)):
-		fail(w, http.StatusBadGateway, err)
-	case err != nil:
-		fail(w, http.StatusBadRequest, err)
-	default:
-		reply(w, http.StatusOK, AnalyzeReply{results})
+	if err != nil {
+		failToDescribe(w, err)
+		return
+	}
+	reply(w, http.StatusOK, AnalyzeReply{results})
+}
+
+const linesType = "application/x-ndjson"
+
+// analyzeInLines sends a line for each finished page of a document, and then the reply or the error.
+func analyzeInLines(w http.ResponseWriter, r *http.Request, engine *describe.Engine, query describe.Query) {
+	w.Header().Set("Content-Type", linesType)
+	var (
+		writing sync.Mutex
+		ended   bool // pages may go on being read after the client has left
+	)
+	send := func(line any, last bool) {
+		writing.Lock()
+		defer writing.Unlock()
+		if !ended && json.NewEncoder(w).Encode(line) == nil {
+			_ = http.NewResponseController(w).Flush() // only a client that has left makes it fail
+		}
+		ended = ended || last
+	}
+	query.Progress = func(done, total int) { send(map[string]int{"done": done, "total": total}, false) }
+	if results, err := engine.Analyze(r.Context(), describe.Caller{}, query); err != nil {
+		send(errorReply(err), true)
+	} else {
+		send(AnalyzeReply{results}, true)
 	}
 }

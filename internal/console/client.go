@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/doctor"
 )
 
 // Analyze has the server that listens on an address answer a query.
@@ -29,30 +31,40 @@ func Analyze(ctx context.Context, listen string, query describe.Query) ([]descri
 		encoded, _ := json.Marshal(image) // a string or bytes cannot fail
 		request.Images = append(request.Images, encoded)
 	}
-	body, err := json.Marshal(request)
+	var answer AnalyzeReply
+	err := post(ctx, listen, AnalyzePath, request, &answer)
+	return answer.Results, err
+}
+
+// Examine has the server that listens on an address run the doctor's checks.
+func Examine(ctx context.Context, listen string) (report doctor.Report, err error) {
+	err = post(ctx, listen, doctorPath, struct{}{}, &report)
+	return report, err
+}
+
+func post(ctx context.Context, listen, path string, question, answer any) error {
+	body, err := json.Marshal(question)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, daemon.URL(listen)+AnalyzePath, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, daemon.URL(listen)+path, bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	post.Header.Set("Content-Type", "application/json")
-	response, err := new(http.Transport).RoundTrip(post)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := new(http.Transport).RoundTrip(request)
 	if err != nil {
-		return nil, fmt.Errorf("ask the server on %s: %w", listen, err)
+		return fmt.Errorf("ask the server on %s: %w", listen, err)
 	}
 	defer response.Body.Close()
 
-	var answer struct {
-		AnalyzeReply
-		ErrorReply
-	}
-	if err := json.NewDecoder(response.Body).Decode(&answer); err != nil {
-		return nil, fmt.Errorf("read the reply of the server on %s: %w", listen, err)
-	}
 	if response.StatusCode != http.StatusOK {
-		return nil, errors.New(answer.Error.Message)
+		var failed ErrorReply
+		_ = json.NewDecoder(response.Body).Decode(&failed) // the status will do
+		return errors.New(cmp.Or(failed.Error.Message, "the server answered "+response.Status))
 	}
-	return answer.Results, nil
+	if err := json.NewDecoder(response.Body).Decode(answer); err != nil {
+		return fmt.Errorf("read the reply of the server on %s: %w", listen, err)
+	}
+	return nil
 }

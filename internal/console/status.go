@@ -1,0 +1,49 @@
+package console
+
+import (
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/dsh-vision/dsh-vision/internal/doctor"
+)
+
+const doctorPath = apiPath + "doctor"
+
+type statusReply struct {
+	doctor.Report
+	Version string    `json:"version"`
+	Started time.Time `json:"started"`
+	Mode    string    `json:"mode"`
+	// Model is the one describer of specified mode.
+	Model  string `json:"model,omitempty"`
+	Totals totals `json:"totals"`
+}
+
+// totals counts work since the server started.
+type totals struct {
+	Images      int   `json:"images"`
+	Hits        int   `json:"hits"`
+	Calls       int   `json:"calls"`
+	Failures    int   `json:"failures"`
+	Tokens      int   `json:"tokens"`
+	TokensSaved int   `json:"tokensSaved"`
+	MsSaved     int64 `json:"msSaved"`
+}
+
+func (c *console) status(w http.ResponseWriter, r *http.Request) {
+	c.report(w, r, c.doctor.Look(r.Context()))
+}
+
+func (c *console) examine(w http.ResponseWriter, r *http.Request) {
+	c.report(w, r, c.doctor.Examine(r.Context()))
+}
+
+func (c *console) report(w http.ResponseWriter, r *http.Request, report doctor.Report) {
+	s, sum := c.App.Current().Settings, c.App.Journal.Totals()
+	report.Checks = slices.Insert(report.Checks, 0, doctor.Running(c.Health, "http://"+r.Host))
+	replyUnlessStopped(w, r, statusReply{
+		Report: report, Version: c.Health.Version, Started: c.Health.Started, Mode: s.Mode, Model: s.Model,
+		Totals: totals{sum.Images, sum.Hits, sum.Calls, sum.Failures, sum.Tokens, sum.TokensSaved, sum.TimeSaved.Milliseconds()},
+	})
+}

@@ -1,0 +1,113 @@
+// The dialog in which one describer is added or edited.
+/** @import { Describer, Entry, Row, Settings } from "./types.js" */
+import { fill, h } from "./dom.js";
+import { tester } from "./tester.js";
+import { button, field, modal, options, prose } from "./widgets.js";
+import { said, t } from "./words.js";
+
+/** @type {Describer} */
+const custom = { name: "", api: "openai", baseURL: "", model: "", apiKeyEnv: "", keySource: "" };
+
+/** @param {{baseURL: string, api: string}} describer */
+const placeOf = ({ baseURL, api }) => (URL.canParse(baseURL) ? new URL(baseURL).origin : api);
+
+/**
+ * @param {Settings} settings
+ * @param {string[]} taken the names of the other describers
+ * @param {{row?: Row, offer?: Describer}} start the row to edit, or else what to suggest adding
+ * @returns {Promise<Row | null>}
+ */
+export function editDescriber(settings, taken, { row, offer }) {
+  const offers = [...settings.presets, custom, ...settings.found, ...settings.ofDSH];
+  const saved = settings.describers.find((d) => d.name === row?.entry.was);
+  /** What the fields are compared with: the saved describer, or the chosen service. */
+  let base = saved ?? row?.shown ?? offer ?? offers[0];
+
+  /** @type {(label: string, group: Describer[]) => false | HTMLElement} */
+  const group = (label, members) => members.length > 0 && h("optgroup", { label },
+    ...options(members.map((d) => [String(offers.indexOf(d)), d === custom ? t("Another service…") : d.label ?? d.name])));
+  const service = h("select", { id: "service" }, group(t("Services"), [...settings.presets, custom]), group(t("Already known"), [...settings.found, ...settings.ofDSH]));
+  const name = h("input", { id: "name", required: true, spellcheck: false });
+  const api = h("select", { id: "api" }, ...options(settings.apis.map((value) => [value, value])));
+  const baseURL = h("input", { id: "base-url", type: "url", spellcheck: false });
+  const model = h("input", { id: "model", spellcheck: false });
+  const key = h("input", { id: "key", type: "password", autocomplete: "off", value: row?.entry.key ?? "" });
+  const [noKey, dropHeaders] = [row?.entry.key === "", row?.entry.dropHeaders].map((checked) => h("input", { type: "checkbox", checked }));
+  const keyHint = h("span");
+  const parts = {
+    address: h("div", "two", field(t("Protocol"), api), field(t("Base URL"), baseURL)),
+    model: field(t("Model"), model),
+    key: field(t("API key"), key, keyHint),
+    noKey: h("label", "tick", noKey, t("This address needs no key")),
+    dropHeaders: h("label", "tick", dropHeaders, t("Remove its saved headers, which cannot go to another host")),
+  };
+
+  const place = () => placeOf({ baseURL: baseURL.value, api: api.value });
+  const moved = () => !base.dsh && place() !== placeOf(base);
+  /** The describer whose key serves if none is entered. */
+  const keyHolder = () => (!moved() && base.keySource ? base : !saved && !base.dsh ? settings.describers.find((d) => d.keySource && placeOf(d) === place()) : undefined);
+
+  /** @param {Describer} describer */
+  function load(describer) {
+    let unique = describer.name;
+    for (let n = 2; taken.includes(unique); n++) unique = `${describer.name}-${n}`;
+    [name.value, api.value, baseURL.value, model.value] = [unique, describer.api, describer.baseURL, describer.model];
+    adapt();
+  }
+
+  function adapt() {
+    const [holder, findsAddress] = [keyHolder(), ["gemini", "ollama", "copilot", "antigravity"].includes(api.value)];
+    const leavesKey = moved() && base.apiKeyEnv !== "" && !holder;
+    name.setCustomValidity(taken.includes(name.value.trim()) ? t("Another describer has this name.") : "");
+    parts.address.hidden = parts.model.hidden = Boolean(base.dsh);
+    baseURL.required = !base.dsh && !findsAddress;
+    baseURL.placeholder = findsAddress ? t("The usual address") : "https://…/v1";
+    model.required = !base.dsh && !["ollama", "antigravity"].includes(api.value);
+    model.placeholder = model.required ? "" : t("Chosen automatically");
+    parts.noKey.hidden = !leavesKey || Boolean(base.preset);
+    parts.dropHeaders.hidden = !(moved() && base.hasHeaders);
+    parts.key.hidden = api.value === "antigravity";
+    key.required = leavesKey && !noKey.checked && !parts.key.hidden;
+    key.placeholder = holder ? t("Leave empty to keep using it") : "";
+    fill(keyHint, ...prose(
+      holder ? t("`%s` is set, from %s.", holder.apiKeyEnv, said(holder.keySource))
+      : leavesKey ? t("A saved key never goes to a new address. Enter the key for this one.")
+      : api.value === "copilot" ? t("Leave it empty, and run `dsh-vision login copilot`.")
+      : t("It is kept in a private file on this machine, and never shown again.")));
+  }
+
+  /** @returns {Row} */
+  function result() {
+    const shown = { ...base, name: name.value.trim(), api: api.value, baseURL: baseURL.value.trim(), model: model.value.trim() };
+    const preset = settings.presets.find((d) => d.preset && d.preset === base.preset);
+    /** @type {Entry} */
+    const entry = saved ? { was: saved.name } : { dsh: base.dsh, preset: base.preset };
+    // Only what differs is written, so that the rest goes on following its preset.
+    for (const part of /** @type {const} */ (["name", "api", "baseURL", "model"])) {
+      if (shown[part] !== (saved ?? preset)?.[part] && (part === "name" || !base.dsh)) entry[part] = shown[part];
+    }
+    const holder = keyHolder();
+    if (key.value.trim()) entry.key = key.value;
+    else if (noKey.checked && !parts.noKey.hidden) entry.key = "";
+    else if (holder && !saved && !base.dsh && holder.apiKeyEnv !== preset?.apiKeyEnv) entry.apiKeyEnv = holder.apiKeyEnv;
+    if (dropHeaders.checked && !parts.dropHeaders.hidden) entry.dropHeaders = true;
+    if (holder) Object.assign(shown, { apiKeyEnv: holder.apiKeyEnv, keySource: holder.keySource });
+    return { shown, entry, edited: true };
+  }
+
+  const title = row ? t("Edit %s", row.shown.name) : t("Add a describer");
+  const { buttons, outcome } = tester(() => (form.reportValidity() ? { revision: settings.revision, draft: result().entry } : null));
+  const form = h("form", { method: "dialog", oninput: adapt },
+    h("h2", "", title), h("div", "two even", !row && field(t("Service"), service), field(t("Name"), name)), ...Object.values(parts), outcome,
+    h("footer", "", h("div", "actions", ...buttons), button(t("Cancel"), () => dialog.close(), { className: "quiet" }),
+      h("button", { className: "primary", value: "yes" }, row ? t("Done") : t("Add"))));
+  service.value = String(offers.indexOf(base));
+  service.onchange = () => {
+    key.value = ""; // it was typed for another service
+    fill(outcome);
+    load((base = offers[Number(service.value)]));
+  };
+  load(row?.shown ?? base);
+  const dialog = modal(title, "wide", form);
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes" ? result() : null)));
+}
