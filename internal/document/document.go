@@ -3,14 +3,13 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"io"
+	"errors"
+	"fmt"
 	"iter"
-	"strings"
-
-	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/webassembly"
-	"github.com/tetratelabs/wazero"
+	"runtime"
+	"sync"
 
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
@@ -26,60 +25,95 @@ type Options struct {
 type Page struct {
 	Number, Of int
 	Text       string // the text layer
-	Image      []byte // set only for scans and pages with figures
+	Image      []byte // set only for scans and pages with figures; the same on every run
 }
 
-// IsPDF reports whether data is a PDF file.
-func IsPDF(data []byte) bool { return bytes.HasPrefix(data, []byte("%PDF-")) }
+// maxReaders bounds the copies of a document, and of PDFium, in memory.
+const maxReaders = 4
 
-// Pages yields the chosen pages in order.
+var errDamaged error = &picture.UnreadableError{Reason: "the PDF is damaged or cut short; download or export it again"}
+
+func unreadable(format string, args ...any) error {
+	return &picture.UnreadableError{Reason: fmt.Sprintf(format, args...)}
+}
+
+func isUnreadable(err error) bool { return errors.As(err, new(*picture.UnreadableError)) }
+
+// IsPDF reports whether data is a PDF file. As in any viewer, some text may
+// come before its header.
+func IsPDF(data []byte) bool {
+	before, _, found := bytes.Cut(data[:min(len(data), 1024)], []byte("%PDF-"))
+	return found && !bytes.Contains(before, []byte{0}) // an image's comment, or an archive
+}
+
+// Pages yields the chosen pages in order, reading a little ahead. An error ends
+// the sequence; a bad file gives a [*picture.UnreadableError].
 func Pages(ctx context.Context, pdf []byte, options Options) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
-		if err := read(ctx, pdf, options, yield); err != nil {
-			yield(Page{}, err)
+		if err := readPages(ctx, pdf, options, yield); err != nil {
+			yield(Page{}, cmp.Or(ctx.Err(), err))
 		}
 	}
 }
 
-func read(ctx context.Context, pdf []byte, options Options, yield func(Page, error) bool) error {
-	pool, err := webassembly.Init(webassembly.Config{MaxTotal: 1, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard})
+func readPages(ctx context.Context, pdf []byte, options Options, yield func(Page, error) bool) error {
+	if cutShort(pdf) {
+		return errDamaged
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s, err := start(ctx, pdf, options)
 	if err != nil {
 		return err
 	}
-	defer pool.Close()
-	engine, err := pool.GetInstanceWithContext(ctx)
+	var readers sync.WaitGroup
+	defer func() {
+		cancel()
+		readers.Wait()
+		s.close()
+	}()
+	first, err := s.open(ctx, pdf)
 	if err != nil {
 		return err
 	}
-	doc, err := engine.OpenDocument(&requests.OpenDocument{File: &pdf})
-	if err != nil {
-		return unreadable("the PDF is damaged or encrypted; export it again")
-	}
-	count, err := engine.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.Document})
+	numbers, err := options.choose(first.pages)
 	if err != nil {
 		return err
 	}
-	numbers, err := options.choose(count.PageCount)
-	if err != nil {
-		return err
+
+	// The readers take pages in turn, so reading their queues in turn restores the order.
+	type result struct {
+		page Page
+		err  error
 	}
-	for _, number := range numbers {
-		ref := requests.Page{ByIndex: &requests.PageByIndex{Document: doc.Document, Index: number - 1}}
-		text, err := engine.GetPageText(&requests.GetPageText{Page: ref})
-		if err != nil {
-			return err
-		}
-		page := Page{Number: number, Of: count.PageCount, Text: strings.TrimSpace(text.Text)}
-		if page.Text == "" {
-			rendered, err := engine.RenderPageInPixels(&requests.RenderPageInPixels{Page: ref, Width: 1600, Height: 1600})
-			if err != nil {
-				return err
+	queues := make([]chan result, min(runtime.GOMAXPROCS(0), maxReaders, len(numbers)/4+1))
+	for turn := range queues {
+		queues[turn] = make(chan result, 1)
+		readers.Go(func() {
+			r, next := first, result{}
+			if turn > 0 {
+				r, next.err = s.open(ctx, pdf)
 			}
-			page.Image = picture.EncodePNG(rendered.Result.Image)
-			rendered.Cleanup()
-		}
-		if !yield(page, nil) {
-			break
+			for i := turn; i < len(numbers); i += len(queues) {
+				if next.err == nil {
+					next.page, next.err = r.read(numbers[i])
+				}
+				select {
+				case queues[turn] <- next:
+				case <-ctx.Done():
+					return
+				}
+			}
+		})
+	}
+	for i := range numbers {
+		select {
+		case next := <-queues[i%len(queues)]:
+			if next.err != nil || !yield(next.page, nil) {
+				return next.err
+			}
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 	return nil

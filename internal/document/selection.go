@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
 // lastPageNumber keeps a mistyped range from filling memory.
@@ -64,8 +62,4 @@ func (o Options) choose(count int) ([]int, error) {
 		all[i] = i + 1
 	}
 	return all, nil
-}
-
-func unreadable(format string, args ...any) error {
-	return &picture.UnreadableError{Reason: fmt.Sprintf(format, args...)}
 }

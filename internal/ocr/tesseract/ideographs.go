@@ -36,7 +36,7 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 			first, second = append(first, r), append(second, &reading{Line: r.Ideographic()})
 		}
 	}
-	if err := j.recognise(ctx, j.ideographs, Ideographic, second); err != nil {
+	if err := j.recognise(ctx, j.ideographs, ideographicStyle, second); err != nil {
 		return err
 	}
 	// Icons and cursors pass for single characters, so it takes a word to show

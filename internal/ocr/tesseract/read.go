@@ -19,8 +19,8 @@ import (
 // Lines are drawn at the height that each model's network takes, so Tesseract
 // does not scale them again. With wider margins it imagines punctuation there.
 var (
-	Alphabetic  = page.Style{Height: 36, Ascent: 20, Baseline: 26.5, Margin: 3, Stretch: 1, Floor: 20, Ceiling: 235}
-	Ideographic = page.Style{Height: 48, Ascent: 34, Baseline: 41, Margin: 4, Stretch: 1.1, Floor: 45, Ceiling: 255}
+	alphabeticStyle  = page.Style{Height: 36, Ascent: 20, Baseline: 26.5, Margin: 3, Stretch: 1, Floor: 20, Ceiling: 235}
+	ideographicStyle = page.Style{Height: 48, Ascent: 34, Baseline: 41, Margin: 4, Stretch: 1.1, Floor: 45, Ceiling: 255}
 )
 
 // reading is what has been made of a line so far.
@@ -105,7 +105,7 @@ func (j *job) readAlphabetic(ctx context.Context, readings []*reading) error {
 	if j.alphabets == "" {
 		return nil
 	}
-	if err := j.recognise(ctx, j.alphabets, Alphabetic, readings); err != nil {
+	if err := j.recognise(ctx, j.alphabets, alphabeticStyle, readings); err != nil {
 		return err
 	}
 	// Digits have one width in most fonts, so only letters prove that a page has monospace text.
