@@ -1,19 +1,29 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/document"
+	"github.com/dsh-vision/dsh-vision/internal/ocr"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
 )
 
 func ocrCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "ocr FILE...",
 		Short: "Print the text of images, read on this machine",
-		Args:  cobra.MinimumNArgs(1),
+		Long: `Print the text of images, read on this machine. "-" is standard input.
+
+Files are read side by side and printed in order, with a blank line between them.
+A file that cannot be read is reported, and the others are still printed.`,
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			s, err := loadSettings(cmd)
 			if err != nil {
@@ -23,25 +33,65 @@ func ocrCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, path := range paths {
+			return printTexts(cmd, paths, func(ctx context.Context, path string) (string, error) {
 				data, err := readInput(cmd, path, s.Limits.File)
 				if err != nil {
-					return err
+					return "", err
 				}
-				if _, err := picture.Inspect(data, app.PictureLimits(s)); err != nil {
-					return fmt.Errorf("%s: %w", path, err)
-				}
-				text, err := reader.Read(cmd.Context(), data)
+				text, err := readImageText(ctx, reader, s, data)
 				if err != nil {
-					return fmt.Errorf("%s: %w", path, err)
+					return "", fmt.Errorf("%s: %w", path, err)
 				}
-				if text == "" {
-					cmd.PrintErrf("%s holds no text\n", path)
-					continue
-				}
-				fmt.Fprintln(cmd.OutOrStdout(), text)
-			}
-			return nil
+				return text, nil
+			})
 		},
 	}
+}
+
+func readImageText(ctx context.Context, reader *ocr.Reader, s *settings.Settings, data []byte) (string, error) {
+	if document.IsPDF(data) || document.IsOffice(data) {
+		return "", errors.New("this is a document, not an image; read it with: dsh-vision analyze --describer ocr")
+	}
+	if _, err := picture.Inspect(data, app.PictureLimits(s)); err != nil {
+		return "", err
+	}
+	return reader.Read(ctx, data)
+}
+
+// printTexts reads a few files ahead of the one that it prints.
+func printTexts(cmd *cobra.Command, paths []string, read func(ctx context.Context, path string) (string, error)) error {
+	type result struct {
+		text string
+		err  error
+	}
+	ctx, ahead := cmd.Context(), runtime.GOMAXPROCS(0)
+	results := make([]chan result, len(paths))
+	begin := func(i int) {
+		results[i] = make(chan result, 1)
+		go func() {
+			text, err := read(ctx, paths[i])
+			results[i] <- result{text, err}
+		}()
+	}
+	var failures []error
+	separator, begun := "", 0
+	for i, path := range paths {
+		for ; begun < min(i+ahead+1, len(paths)); begun++ {
+			begin(begun)
+		}
+		switch r := <-results[i]; {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case r.err != nil:
+			failures = append(failures, r.err)
+		case r.text == "":
+			cmd.PrintErrf("%s holds no text\n", path)
+		default:
+			if _, err := fmt.Fprintln(cmd.OutOrStdout(), separator+r.text); err != nil {
+				return err
+			}
+			separator = "\n"
+		}
+	}
+	return errors.Join(failures...)
 }

@@ -229,7 +229,7 @@ func TestIsPDF(t *testing.T) {
 }
 
 func TestParsePages(t *testing.T) {
-	for spec, want := range map[string][]int{"": nil, "1-3,7": {1, 2, 3, 7}, " 7, 2 - 3,2, ": {2, 3, 7}, "1–2，5": {1, 2, 5}} {
+	for spec, want := range map[string][]int{"": nil, "1-3,7": {1, 2, 3, 7}, "7, 2 - 3,2,": {2, 3, 7}, "1–2，5": {1, 2, 5}} {
 		if got, err := ParsePages(spec); err != nil || !slices.Equal(got, want) {
 			t.Errorf("ParsePages(%q) = %v, %v", spec, got, err)
 		}

@@ -58,11 +58,11 @@ func order(spans block) []block {
 func (b block) bands() []block {
 	reach := func(s Span) image.Rectangle { return s.Pane.Box.Union(s.Box) }
 	tops := make([]int, len(b)) // the highest reach from here on
-	for i := len(b) - 1; i >= 0; i-- {
-		if b[i].Pane.Box.Empty() {
+	for i, s := range slices.Backward(b) {
+		if s.Pane.Box.Empty() {
 			return []block{b}
 		}
-		tops[i] = reach(b[i]).Min.Y
+		tops[i] = reach(s).Min.Y
 		if i+1 < len(b) {
 			tops[i] = min(tops[i], tops[i+1])
 		}

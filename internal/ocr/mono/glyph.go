@@ -10,7 +10,10 @@ import (
 )
 
 // First and Last bound the characters that have shapes.
-const First, Last = '!', '~'
+const (
+	First = '!'
+	Last  = '~'
+)
 
 // known holds the shapes from First to Last, for one font after another.
 //

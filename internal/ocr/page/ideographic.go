@@ -19,12 +19,13 @@ func (l Line) Ideographic() Line {
 	var squares image.Rectangle
 	tallest := 0
 	for _, g := range l.Glyphs {
-		if 2*g.Dx() > g.Dy() {
+		if 4*g.Dx() > 3*g.Dy() && 2*g.Dx() < 3*g.Dy() {
 			tallest = max(tallest, g.Dy())
 		}
 	}
 	for _, g := range l.Glyphs {
-		if 2*g.Dx() > g.Dy() && 4*g.Dy() > 3*tallest {
+		// A Latin letter with a tail is as tall, but narrower.
+		if 4*g.Dx() > 3*g.Dy() && 2*g.Dx() < 3*g.Dy() && 8*g.Dy() >= 7*tallest {
 			squares = squares.Union(g)
 		}
 	}

@@ -244,7 +244,7 @@ func (r *reading) shrinkToLatin(whole page.Line) {
 // width returns how wide a stretch's ink should be, in ems, and how sure that is.
 func (s stretch) width() (ems, slack float64) {
 	if s.latin {
-		return 0.55 * float64(len(s.text)), 0.4 + 0.1*float64(len(s.text))
+		return 0.55 * float64(len(s.text)), 0.4 + 0.12*float64(len(s.text))
 	}
 	slack = 0.3
 	for i, char := range s.text {
@@ -288,5 +288,12 @@ func join(parts []stretch) string {
 
 func (r *reading) improvesOn(first string) bool {
 	isASCII := r.text != "" && len(r.text) == len([]rune(r.text))
-	return isASCII && (r.verified || r.meanConfidence() >= 75 || r.meanConfidence() >= 50 && len(r.text) <= len(first))
+	miscount := func(text string) int {
+		n := len([]rune(strings.ReplaceAll(text, " ", "")))
+		return max(n-len(r.Glyphs), len(r.Glyphs)-n)
+	}
+	if len(r.text) < len([]rune(first))-1 && !r.verified { // the stretch was cut in the wrong place
+		return false
+	}
+	return isASCII && (r.verified || r.meanConfidence() >= 75 || miscount(r.text) < miscount(first) || r.meanConfidence() >= 50 && miscount(r.text) == miscount(first))
 }

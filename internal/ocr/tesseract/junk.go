@@ -10,8 +10,11 @@ import (
 
 // withoutJunk drops what Tesseract made of icons, pictures and noise.
 func withoutJunk(readings []*reading) []*reading {
+	// Grass, gravel and noise give many scraps and next to nothing sure.
+	sure := slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool { return !r.isSure() })
+	isTexture := len(readings) > 12 && 12*len(sure) < len(readings)
 	return slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool {
-		if r.isJunk(readings) {
+		if isTexture && !r.isSure() || r.isJunk(readings) {
 			return true
 		}
 		if r.Grid.Pitch == 0 && !strings.ContainsFunc(r.text, isIdeograph) {
@@ -27,6 +30,10 @@ const (
 	iconLikeIdeographs = "口回国日目田画圆图四只全三十个"
 	iconLikeSymbols    = "©®«»°§¢@%&<>[]{}()\\~*"
 )
+
+func (r *reading) isSure() bool {
+	return r.meanConfidence() >= 80 && (len(r.text) >= 4 || r.isNumber()) || r.verified && len(r.text) >= 9 || r.meanConfidence() >= 60 && len(r.text) >= 16
+}
 
 func (r *reading) isJunk(all []*reading) bool {
 	chars := []rune(strings.ReplaceAll(r.text, " ", ""))

@@ -1,0 +1,37 @@
+package page
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"math/rand/v2"
+	"testing"
+)
+
+func TestAnyPictureGivesLinesThatCanBeDrawn(t *testing.T) {
+	random, found := rand.New(rand.NewPCG(1, 2)), 0
+	for range 400 {
+		img := image.NewRGBA(image.Rect(0, 0, 1+random.IntN(240), 1+random.IntN(120)))
+		largest := 2 + random.IntN(40)
+		for range random.IntN(300) {
+			corner := image.Pt(random.IntN(img.Rect.Dx()), random.IntN(img.Rect.Dy()))
+			patch := image.Rectangle{corner, corner.Add(image.Pt(1+random.IntN(largest), 1+random.IntN(largest)))}
+			draw.Draw(img, patch, image.NewUniform(color.Gray{byte(random.Uint32())}), image.Point{}, draw.Src)
+		}
+		lines, err := Lines(t.Context(), img)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range lines {
+			found++
+			for _, l := range []Line{line, line.Ideographic(), line.OffGrid()} {
+				if drawn := l.Render(Style{Height: 36, Ascent: 20, Baseline: 26, Margin: 3, Stretch: 1, Ceiling: 255}); drawn.Rect.Dy() != 36 || drawn.Rect.Empty() {
+					t.Fatalf("%v is drawn as %v", l.Box, drawn.Rect)
+				}
+			}
+		}
+	}
+	if found == 0 {
+		t.Error("no picture had a line")
+	}
+}
