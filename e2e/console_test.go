@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -88,6 +90,60 @@ func TestConsoleAddsAndTestsADescriber(t *testing.T) {
 	u.sees("dialog .finding", "401")
 	if calls := elsewhere.Requests(); len(calls) != 1 || calls[0].Header.Get("Authorization") != "Bearer sk-for-elsewhere" {
 		t.Errorf("the new address got %d calls; want one, with its own key", len(calls))
+	}
+}
+
+func TestConsoleOffersWhatItFindsAndItsPresets(t *testing.T) {
+	ollama, ofDSH, gateway := fake.NewVision(t, "ollama"), fake.NewVision(t, "openai"), fake.NewVision(t, "openai")
+	u := newConsoleUser(t, "en", "", "OLLAMA_HOST="+ollama.URL, "WORK_KEY="+ofDSH.Key, "DEEPSEEK_BASE_URL="+testenv.Nowhere)
+	testenv.Write(t, filepath.Join(u.home, "settings.yaml"), fmt.Sprintf(
+		"llm-pi-ai:\n  providers:\n    work: {api: openai-completions, baseURL: %q, apiKeyEnv: WORK_KEY, models: [{id: %s, input: [text, image]}]}\n", ofDSH.URL, ofDSH.Model))
+	u.sees("ol.findings li:nth-child(1)", "work/"+ofDSH.Model)
+	u.sees("ol.findings li:nth-child(2)", "ollama/"+ollama.Model)
+
+	u.open("settings")
+	u.click("#mode-specified")
+	u.choose("#specified", "work/"+ofDSH.Model)
+	u.save()
+	u.modelIsTold(testenv.PNG(1, 64), `by="work/`)
+	if strings.Contains(u.saved(), "describers") {
+		t.Errorf("choosing a model of DSH's ended discovery:\n%s", u.saved())
+	}
+
+	u.choose("#specified", "ollama/"+ollama.Model)
+	u.click("dialog .primary")
+	u.sees(".finding.warning", "use only this list")
+	u.save()
+	u.modelIsTold(testenv.PNG(2, 64), `by="ollama/`)
+
+	u.click("#add")
+	u.choose("#service", "Zhipu GLM")
+	u.enter("#base-url", gateway.URL)
+	u.enter("#model", gateway.Model)
+	u.enter("#key", gateway.Key)
+	u.click("dialog .primary")
+	u.click(`[id^="remove-ollama"]`)
+	u.click("#save")
+	u.sees(".save", "there would be no describer named ollama/")
+	u.click("#mode-auto")
+	u.save()
+	u.modelIsTold(testenv.PNG(3, 64), `by="glm"`)
+}
+
+func TestConsoleRefusesOtherSitesAndProxies(t *testing.T) {
+	server := serve(t, t.TempDir(), testenv.Nowhere)
+	for name, value := range map[string]string{"Origin": "http://localhost:1", "Sec-Fetch-Site": "cross-site", "X-Forwarded-For": "127.0.0.1"} {
+		for _, call := range [][2]string{{"GET", ""}, {"GET", "api/activity"}, {"PATCH", "api/settings"}} {
+			request, _ := http.NewRequestWithContext(t.Context(), call[0], server.URL+"/_vision/"+call[1], nil)
+			request.Header.Set(name, value)
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if response.Body.Close(); response.StatusCode != http.StatusForbidden {
+				t.Errorf("%v with %s got %d", call, name, response.StatusCode)
+			}
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
 )
 
 const doctorPath = apiPath + "doctor"
@@ -42,8 +43,12 @@ func (c *console) examine(w http.ResponseWriter, r *http.Request) {
 func (c *console) report(w http.ResponseWriter, r *http.Request, report doctor.Report) {
 	s, sum := c.App.Current().Settings, c.App.Journal.Totals()
 	report.Checks = slices.Insert(report.Checks, 0, doctor.Running(c.Health, "http://"+r.Host))
-	replyUnlessStopped(w, r, statusReply{
-		Report: report, Version: c.Health.Version, Started: c.Health.Started, Mode: s.Mode, Model: s.Model,
+	body := statusReply{
+		Report: report, Version: c.Health.Version, Started: c.Health.Started, Mode: s.Mode,
 		Totals: totals{sum.Images, sum.Hits, sum.Calls, sum.Failures, sum.Tokens, sum.TokensSaved, sum.TimeSaved.Milliseconds()},
-	})
+	}
+	if s.Mode == settings.ModeSpecified {
+		body.Model = s.Model
+	}
+	replyUnlessStopped(w, r, body)
 }

@@ -35,9 +35,9 @@ func checkOCR(ctx context.Context, reader *ocr.Reader, s *settings.Settings, tho
 
 	status, err := reader.Status(ctx)
 	if err != nil {
-		return []Check{OCR.found(broken, "%s", err).about(status.Engine).remedy("Do that, or choose another `ocr.engine`")}
+		return []Check{OCR.found(broken, "%s", err).about(status.Engine + " OCR").remedy("Do that, or choose another `ocr.engine`")}
 	}
-	name, languages := strings.TrimSpace(status.Engine+" "+status.Version), strings.Join(status.Languages, ", ")
+	name, languages := strings.TrimSpace(status.Engine+" OCR "+status.Version), strings.Join(status.Languages, ", ")
 	check := OCR.found(OK, "Installed, with %s", languages)
 	if thorough {
 		switch reading, err := reader.Read(ctx, picture.Sample(SampleText)); {

@@ -74,7 +74,7 @@ function entry(id, refresh) {
       image.cached && image.method !== "note" && h("span", "badge", t("From the cache")),
       h("span", "muted", details.filter(Boolean).join(" · ")));
     fill(told,
-      ...(image.failures ?? []).map((failure) => finding({ level: image.method === "ocr" ? "warning" : "fault", subject: failure.describer, text: failure.cause, remedy: failure.remedy })),
+      ...(image.failures ?? []).map((failure) => finding({ level: image.method === "ocr" ? "warning" : "fault", subject: failure.describer, text: `Failed: ${failure.cause}`, remedy: failure.remedy })),
       image.text ? transcript(image.text) : h("p", "muted", t("Nothing was sent to the model.")));
   }
 

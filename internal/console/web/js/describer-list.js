@@ -24,9 +24,10 @@ export function describerList(settings, rows, on) {
         h("p", "address", [model, baseURL || api].filter(Boolean).join(" · "))),
       h("div", "actions", ...buttons,
         button(t("Edit"), () => on.edit(row), { id: `edit-${name}`, className: "quiet", disabled }),
-        iconButton("up", t("Move %s up", name), () => move(i - 1), { id: `up-${name}`, disabled }),
-        iconButton("down", t("Move %s down", name), () => move(i + 1), { id: `down-${name}`, disabled }),
-        iconButton("remove", t("Remove %s", name), () => on.arrange(rows.toSpliced(i, 1)), { id: `remove-${name}`, disabled })),
+        h("span", "",
+          iconButton("up", t("Move %s up", name), () => move(i - 1), { id: `up-${name}`, disabled }),
+          iconButton("down", t("Move %s down", name), () => move(i + 1), { id: `down-${name}`, disabled }),
+          iconButton("remove", t("Remove %s", name), () => on.arrange(rows.toSpliced(i, 1)), { id: `remove-${name}`, disabled }))),
       outcome);
   }));
 }

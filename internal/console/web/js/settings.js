@@ -65,7 +65,8 @@ export function settingsView() {
   /** @param {Partial<typeof values>} change */
   function set(change) {
     Object.assign(values, change);
-    if (values.mode === "specified" && !nameable().includes(values.model) && !saved.fixed.model) values.model = nameable()[0];
+    // At any other time the user might not see that images would go elsewhere, so saving is refused instead.
+    if (change.mode === "specified" && !nameable().includes(values.model) && !saved.fixed.model) values.model = nameable()[0];
     draw();
   }
 
@@ -141,7 +142,7 @@ export function settingsView() {
     fill(body,
       card(t("Mode"), fixed("mode"),
         radios("mode", "mode", [
-          ["auto", t("Auto"), t("Tries each describer in turn, and OCR last. A request never fails for an image.")],
+          ["auto", t("Auto"), t("Tries each describer in turn, and OCR last. The request goes on even if all fail.")],
           ["specified", t("Specified"), t("Uses one describer and no other. If it fails, the request fails and says why.")],
         ]),
         values.mode === "specified" && picker()),

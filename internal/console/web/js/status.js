@@ -27,7 +27,7 @@ export function statusView() {
           h("p", "muted", status.mode === "auto" ? t("Auto mode uses the first of these that answers.") : t("Specified mode uses %s alone, with no fallback.", status.model ?? "")),
           list("ol", status.mode === "auto" || status.model === "ocr" ? about("describers", "ocr") : about("describers"))),
         status.mode !== "auto" && status.model !== "ocr" && card(t("OCR, which this mode does not use"), null, list("ul", about("ocr"))),
-        about("keys").length > 0 && card(t("Keys that the server has"), null, list("ul", about("keys")))),
+        about("keys").length > 0 && card(t("The server's keys"), null, list("ul", about("keys")))),
       h("div", "stack", card("DSH", null, list("ul", about("dsh"))), card(t("Server"), null, list("ul", about("server", "settings", "store"))))));
     fill(origins, h("summary", "", t("Where each setting comes from")),
       h("dl", "origins", ...status.origins.flatMap(({ setting, from }) => [h("dt", "", setting), h("dd", "", from)])),
