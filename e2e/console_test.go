@@ -122,6 +122,7 @@ func TestConsoleOffersWhatItFindsAndItsPresets(t *testing.T) {
 	u.enter("#model", gateway.Model)
 	u.enter("#key", gateway.Key)
 	u.click("dialog .primary")
+	u.sees(".describers", "Not saved")
 	u.click(`[id^="remove-ollama"]`)
 	u.click("#save")
 	u.sees(".save", "there would be no describer named ollama/")

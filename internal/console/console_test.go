@@ -50,6 +50,20 @@ func TestAnalyze(t *testing.T) {
 	r.want(http.StatusRequestEntityTooLarge, "POST", "analyze", encoded(object{"images": [][]byte{testenv.PNG(1, 300)}}))
 }
 
+func TestAnalyzeReportsEachPage(t *testing.T) {
+	const page = "<</Type/Page/Parent 2 0 R/MediaBox[0 0 %d 100]>>"
+	pdf := fmt.Sprintf("%%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R 4 0 R]/Count 2>>endobj\n"+
+		"3 0 obj"+page+"endobj\n4 0 obj"+page+"endobj\ntrailer<</Root 1 0 R>>", 100, 120)
+	r, response := newRig(t, oneDescriber), httptest.NewRecorder()
+	request := httptest.NewRequest(http.MethodPost, AnalyzePath, strings.NewReader(encoded(object{"images": [][]byte{[]byte(pdf)}, "pages": "1-2"})))
+	request.Header.Set("Accept", linesType)
+	r.handler.ServeHTTP(response, request)
+	if lines := response.Body.String(); !strings.Contains(lines, `{"done":2,"total":2}`+"\n"+`{"results":[`) {
+		t.Errorf("got:\n%s", lines)
+	}
+	r.want(http.StatusUnsupportedMediaType, "GET", "images/"+describe.NewImage([]byte(pdf)).ID(), "")
+}
+
 func TestActivityAnswersOnlyWithNews(t *testing.T) {
 	r := newRig(t, oneDescriber)
 	outcome := r.pass(testenv.PNG(1, 64))

@@ -87,8 +87,7 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 
 // found lists the models that discovery uses, but specified mode can name only once they are listed.
 func found(ctx context.Context, snapshot *app.Snapshot) (models []settings.Describer) {
-	plan, _ := snapshot.Engine.Chain.Plan(chain.Caller{}, "") // naming no describer, it cannot fail
-	for _, d := range plan.Models(ctx) {
+	for _, d := range snapshot.Discoverable(ctx) {
 		if d.Origin == chain.FromRoute || d.Origin == chain.FromOllama {
 			models = append(models, settings.Describer{Name: d.Name, API: d.Config.API, BaseURL: d.Config.BaseURL, Model: d.Config.Model, APIKeyEnv: d.KeyName})
 		}

@@ -24,6 +24,7 @@ func TestSavingKeepsWhatItDoesNotChange(t *testing.T) {
 		"a field":         {"describers:\n" + a + b, `"describers":[{"was":"a","model":"x"},{"was":"b"}]`, "describers:\n" + strings.Replace(a, "model: m", "model: x", 1) + b},
 		"the order":       {"describers:\n" + a + "\n" + b + "# next\ndepth: deep\n", swap, "describers:\n" + b + "\n" + a + "# next\ndepth: deep\n"},
 		"as Windows does": {"\ufeff" + crlf("describers:\n"+a+strings.TrimSuffix(b, "\n")), swap, "\ufeff" + crlf("describers:\n"+b+strings.TrimSuffix(a, "\n"))},
+		"mixed line ends": {"describers:\r\n" + a + b, swap, "describers:\r\n" + b + a},
 		"in brackets":     {"describers: [{name: a, api: ollama}, {name: b, api: ollama}] # local\n", swap, "describers: [{name: b, api: ollama}, {name: a, api: ollama}] # local\n"},
 		"remove and add":  {"describers:\n" + b + a, `"describers":[{"api":"ollama"},{"was":"a"}]`, "describers:\n  - api: ollama\n" + a},
 		"an empty file":   {"", added, "describers:\n  - name: n\n    baseURL: $A\n    model: \"4\"\n"},

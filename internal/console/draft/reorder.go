@@ -3,6 +3,7 @@ package draft
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,11 +57,8 @@ func keepsComments(before, after *yamledit.Doc) bool {
 
 // moveLines returns nil if the items do not each begin with a dash.
 func moveLines(text string, items []*yaml.Node, order []int) []byte {
-	newline := "\n"
-	if strings.Contains(text, "\r\n") {
-		newline = "\r\n"
-	}
-	lines := strings.Split(text, newline)
+	lineEnd := regexp.MustCompile(`\r\n?|\n`)
+	lines := lineEnd.Split(text, -1)
 	spans, floor := make([]span, len(items)), 0
 	for i, item := range items {
 		var ok bool
@@ -75,7 +73,12 @@ func moveLines(text string, items []*yaml.Node, order []int) []byte {
 		item := spans[order[i]]
 		moved, done = slices.Concat(moved, lines[done:place.from], lines[item.from:item.to]), place.to
 	}
-	return []byte(strings.Join(append(moved, lines[done:]...), newline))
+	// The line ends stay where they are, since the last line may have none.
+	moved = append(moved, lines[done:]...)
+	for i, end := range lineEnd.FindAllString(text, -1) {
+		moved[i] += end
+	}
+	return []byte(strings.Join(moved, ""))
 }
 
 type span struct{ from, to int }

@@ -75,7 +75,8 @@ export function scanView() {
     /** @type {Settings | null} */
     const settings = await call("GET", "settings").catch(() => null); // scanning works on the last good ones
     const chosen = describer.value;
-    const names = settings?.mode === "auto" ? [...new Set([...settings.describers, ...settings.ofDSH, ...settings.found].map((d) => d.name)), "ocr"] : [];
+    const own = settings?.source === "discover" ? settings.found : settings?.describers ?? [];
+    const names = settings?.mode === "auto" ? [...new Set([...own, ...settings.ofDSH].map((d) => d.name)), "ocr"] : [];
     fill(describer, describer.options[0], ...options(names.map((name) => [name, name === "ocr" ? "OCR" : name])));
     describer.value = names.includes(chosen) ? chosen : "";
   }
