@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"context"
 	"image"
 	"slices"
 )
@@ -31,7 +32,7 @@ func neighbours(n int, box func(int) image.Rectangle, reach int, visit func(i, j
 }
 
 // groupLines gathers marks into stretches of text with no wide gap.
-func groupLines(marks []shape, typical int, apart func(a, b image.Rectangle) bool) []group {
+func groupLines(ctx context.Context, marks []shape, typical int, apart func(a, b image.Rectangle) bool) []group {
 	slices.SortStableFunc(marks, func(a, b shape) int { return cmp.Compare(a.box.Min.Y, b.box.Min.Y) })
 	marks, giants := setApart(marks, typical)
 
@@ -52,8 +53,9 @@ func groupLines(marks []shape, typical int, apart func(a, b image.Rectangle) boo
 
 	// Words join end to end, and take in dots, dashes and the loose strokes of
 	// Chinese characters. Each round can bring more within reach.
+	const mostRounds = 40 // text settles in a few; only noise goes on
 	for _, rule := range []affinity{endToEnd, alongside, stacked, alongside} {
-		for merged := true; merged; {
+		for round, merged := 0, true; merged && round < mostRounds && ctx.Err() == nil; round++ {
 			groups, merged = absorb(groups, typical, rule, apart)
 		}
 	}
@@ -70,7 +72,8 @@ func groupLines(marks []shape, typical int, apart func(a, b image.Rectangle) boo
 // unstack parts a group in which a cursor, a bracket guide or a stray mark has
 // bridged several lines. Read as one, they would all be lost.
 func (g group) unstack(typical int) (lines []group) {
-	for len(g.marks) > 0 {
+	const mostLines = 200 // more than this in one tangle is noise
+	for len(g.marks) > 0 && len(lines) < mostLines {
 		band := g.busiestBand()
 		h := max(band.Dy(), typical)
 		if 2*g.box.Dy() <= 3*h {

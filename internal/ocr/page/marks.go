@@ -39,7 +39,31 @@ func findMarks(ink *image.Gray) []shape {
 			return row[x] >= peak/3
 		})
 	}
-	return connect(runs, always)
+	return withoutGrain(connect(runs, always), ink.Rect)
+}
+
+// withoutGrain drops the marks in any square that has more of them than the
+// smallest print could. Sand, leaves and noise would take minutes to group.
+func withoutGrain(marks []shape, bounds image.Rectangle) []shape {
+	const side, most = 64, 200 // dense Chinese at 12 pixels has about 80
+	stride := bounds.Dx()/side + 1
+	counts := make([]int, stride*(bounds.Dy()/side+1))
+	square := func(m shape) int { return m.box.Min.Y/side*stride + m.box.Min.X/side }
+	for _, m := range marks {
+		counts[square(m)]++
+	}
+	// Where most of the picture is grain, so are the squares that just miss the mark.
+	grainy := 0
+	for _, count := range counts {
+		if count > most*2/3 {
+			grainy++
+		}
+	}
+	limit := most
+	if 2*grainy > len(counts) {
+		limit = most / 3
+	}
+	return slices.DeleteFunc(marks, func(m shape) bool { return counts[square(m)] > limit })
 }
 
 // typicalHeight returns the height of a page's ordinary letters.

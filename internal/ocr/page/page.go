@@ -52,13 +52,16 @@ func Lines(ctx context.Context, img *image.RGBA) ([]Line, error) {
 		return gapX(a, b) > 0 && layout.SideBySide(under(a), under(b))
 	}
 	var lines []Line
-	for _, g := range groupLines(keepGlyphs(marks, ink, typical), typical, apart) {
+	for _, g := range groupLines(ctx, keepGlyphs(marks, ink, typical), typical, apart) {
 		line := cut(ink, g)
 		line.Pane = under(line.Box)
 		lines = append(lines, line)
 	}
 	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Box.Min.Y, b.Box.Min.Y) })
-	return settle(lines), ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return settle(lines), nil
 }
 
 // Panes returns a function that gives the pane under a box, for engines that

@@ -35,3 +35,18 @@ func TestAnyPictureGivesLinesThatCanBeDrawn(t *testing.T) {
 		t.Error("no picture had a line")
 	}
 }
+
+func TestGrainIsDroppedBeforeGrouping(t *testing.T) {
+	const side = 640
+	for spacing, kept := range map[int]bool{3: false, 7: true} { // 7 is tighter than any print
+		ink := image.NewGray(image.Rect(0, 0, side, side))
+		for y := 0; y < side; y += spacing {
+			for x := 0; x < side; x += spacing {
+				ink.SetGray(x, y, color.Gray{0xff})
+			}
+		}
+		if marks := findMarks(ink); (len(marks) > 0) != kept {
+			t.Errorf("dots %d pixels apart left %d marks", spacing, len(marks))
+		}
+	}
+}
