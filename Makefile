@@ -1,8 +1,8 @@
-export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/node/bin:$(PATH)
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/node/bin:$(CURDIR)/.tools/goreleaser/bin:$(PATH)
 # Through env, even macOS's old make finds commands on the PATH above.
 SHELL := /usr/bin/env bash
 
-.PHONY: build run test test-gosseract e2e lint fuzz bench
+.PHONY: build run test test-gosseract e2e packages lint fuzz bench
 
 ## build: the binary, as bin/dsh-vision
 build:
@@ -30,10 +30,15 @@ e2e:
 	for clients in e2e/clients/*/; do pnpm --dir $$clients install --frozen-lockfile --reporter=append-only >/dev/null || exit; done
 	go test $(TESTFLAGS) -count=1 -timeout 30m -tags e2e ./e2e
 
+## packages: the archive, the .deb and go install of the last commit, each outside the checkout
+packages:
+	@scripts/need goreleaser
+	go test $(TESTFLAGS) -count=1 -timeout 30m -tags e2e,packages -run '^TestPackages$$' ./e2e
+
 ## lint: golangci-lint, and go vet for every system
 lint:
 	@scripts/need tesseract-headers golangci-lint
-	golangci-lint run --build-tags e2e,packages,gosseract
+	golangci-lint run --build-tags e2e,packages,bench,gosseract
 	golangci-lint run
 	for system in linux darwin windows; do GOOS=$$system go vet ./... || exit; done
 
@@ -46,4 +51,4 @@ fuzz:
 ## bench: every interface beside nginx and a direct request; see docs/performance.md
 bench: build
 	@scripts/need tesseract nginx
-	go test -tags bench -count=1 -timeout 30m -v ./bench/proxy $(TESTFLAGS)
+	cd bench/proxy && go test $(TESTFLAGS) -tags bench -count=1 -timeout 30m

@@ -43,6 +43,7 @@ type failure struct {
 
 // activity reads the journal, which is in memory, and never the store.
 func (c *console) activity(w http.ResponseWriter, r *http.Request) {
+	c.App.Journal.DropForgotten(r.Context(), c.App.Cache.View(r.Context()))
 	recent, version := c.App.Journal.Recent()
 	body := activityReply{Cursor: fmt.Sprintf("%x-%d", c.Health.Started.UnixNano(), version), Images: make([]sighting, len(recent))}
 	if r.URL.Query().Get("cursor") == body.Cursor {
@@ -101,7 +102,7 @@ const (
 // thumbnail serves only PNG and JPEG, whatever the original is.
 func (c *console) thumbnail(w http.ResponseWriter, r *http.Request) {
 	engine := c.App.Current().Engine
-	original, err := engine.Originals.Peek(r.Context(), chi.URLParam(r, "id"))
+	original, err := engine.Originals.Read(r.Context(), chi.URLParam(r, "id"))
 	if err != nil {
 		fail(w, http.StatusNotFound, err)
 		return

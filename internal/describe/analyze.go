@@ -152,7 +152,7 @@ func (w work) analyzePages(ctx context.Context, q Query, f file) ([]Result, erro
 			read, err = w.readPage(ctx, page, true)
 			result = resultOf(read.seen, f.Image)
 			result.Describer, result.Method = cmp.Or(result.Describer, textLayer), cmp.Or(result.Method, "text-layer")
-			result.Content = frame{id: f.ID(), size: fmt.Sprintf("%d pages", page.Of)}.by(result.Describer).around(read.content())
+			result.Content = frame{id: f.ID(), size: pageCount(page.Of)}.by(result.Describer).around(read.content())
 		}
 		result.Page = page.Number
 		return result, err

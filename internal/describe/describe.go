@@ -54,8 +54,10 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 		}
 	}
 	err = w.await(ctx, finished, len(fresh), outcomes)
-	e.Journal.record(caller.Route, distinct, outcomes)
-	if err != nil {
+	if err != nil { // then no model was told that anything is still being read
+		distinct = slices.DeleteFunc(distinct, func(image Image) bool { return errors.Is(outcomes[image.Digest].Trouble, ErrStillWorking) })
+	}
+	if e.Journal.record(caller.Route, distinct, outcomes); err != nil {
 		return nil, err
 	}
 

@@ -9,13 +9,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dsh-vision/dsh-vision/internal/cache"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 )
 
-const textLayer = "the PDF's text layer"
+const textLayer = "PDF text layer"
 
 var errPagesStandIn = errors.New("no model has described every page yet")
 
@@ -51,12 +52,16 @@ func (w work) describeDocument(ctx context.Context, f file, upgrade bool) (cache
 		return cache.Text{}, errPagesStandIn
 	}
 	if len(pages) > 0 {
-		fr.size = fmt.Sprintf("%d pages", pages[0].Of)
+		fr.size = pageCount(pages[0].Of)
 		text.Summary = summaryOf("PDF: " + cmp.Or(summaryLine(pages[0].Text), pages[0].seen.Summary))
 	}
 	text.Body = fr.by(text.Describer).around(strings.Join(contents, "\n\n"))
 	text.Created, text.Took = time.Now(), time.Since(started)
 	return text, nil
+}
+
+func pageCount(pages int) string {
+	return english.Plural(pages, "page", "")
 }
 
 // readPage is a page's text layer, and what was seen on it if it was rendered.

@@ -1,11 +1,13 @@
 package describe
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/dsh-vision/dsh-vision/internal/cache"
 	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 )
 
@@ -113,6 +115,16 @@ func (j *Journal) change(outcome Outcome) (listed bool) {
 		j.version++
 	}
 	return listed
+}
+
+// DropForgotten unlists the images that another process has forgotten.
+func (j *Journal) DropForgotten(ctx context.Context, view cache.View) {
+	recent, _ := j.Recent()
+	for _, sighting := range recent {
+		if sighting.Kind != "" && len(view.Texts(ctx, sighting.ID)) == 0 {
+			j.forget(sighting.ID)
+		}
+	}
 }
 
 func (j *Journal) forget(id string) {

@@ -64,7 +64,9 @@ func (o *Originals) Find(ctx context.Context, owner, id string) (Image, error) {
 	if owner != "" {
 		sighting, _ := o.sightings.Stat(ctx, view, name)
 		digest = sighting.Meta
-	} else if kept, _ := o.images.List(ctx, name); len(kept) > 0 {
+	} else if kept, err := o.images.Stat(ctx, view, name); err == nil {
+		digest = kept.Meta
+	} else if kept, _ := o.images.List(ctx, name); len(kept) > 0 { // any token's; on Redis this walks every key
 		name, digest = kept[0].Name, kept[0].Meta
 	} else if texts := view.Texts(ctx, id); len(texts) > 0 {
 		digest = texts[0].Digest
@@ -82,6 +84,15 @@ func (o *Originals) Find(ctx context.Context, owner, id string) (Image, error) {
 		}
 		return data, err
 	}}, nil
+}
+
+// Read returns the file of an id, whoever sent it.
+func (o *Originals) Read(ctx context.Context, id string) ([]byte, error) {
+	image, err := o.Find(ctx, "", id)
+	if err != nil {
+		return nil, err
+	}
+	return image.Load()
 }
 
 type goneError string

@@ -40,6 +40,17 @@ func (w *clientWriter) finish() {
 	_ = w.control.SetWriteDeadline(time.Now().Add(w.stall))
 }
 
+// linger drops, for a moment, what the client is still sending. Closing on unread
+// bytes resets the connection, and nginx then shows a 502 in place of our reply.
+func (w *clientWriter) linger(body io.Reader) {
+	if paced, ok := body.(*pacedBody); ok {
+		body = paced.ReadCloser
+	}
+	_ = w.control.Flush()
+	_ = w.control.SetReadDeadline(time.Now().Add(2 * time.Second))
+	_, _ = io.Copy(io.Discard, body)
+}
+
 // paced returns the request's body with its time limits.
 func (w *clientWriter) paced(body io.ReadCloser) io.ReadCloser {
 	return &pacedBody{ReadCloser: body, client: w, credit: w.stall}

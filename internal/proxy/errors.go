@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/describe"
@@ -20,8 +21,10 @@ func Refuse(w http.ResponseWriter, r *http.Request, problem *wire.Problem) {
 	if problem.Status == http.StatusTooManyRequests || problem.Status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "10")
 	}
+	body := dialectOf(r).ErrorBody(&wire.Problem{Status: problem.Status, Code: problem.Code, Message: "dsh-vision: " + problem.Message})
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(problem.Status)
-	_, _ = w.Write(dialectOf(r).ErrorBody(&wire.Problem{Status: problem.Status, Code: problem.Code, Message: "dsh-vision: " + problem.Message}))
+	_, _ = w.Write(body)
 }
 
 func dialectOf(r *http.Request) *wire.Protocol {
@@ -53,6 +56,9 @@ func (x *exchange) fail(err error) {
 	}
 	x.Problem = problem.Message
 	Refuse(x.w, x.r, problem)
+	if x.r.Close {
+		x.w.linger(x.r.Body)
+	}
 }
 
 // DSH reads the wording of a 400. These phrases in a describer's complaint would

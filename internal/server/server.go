@@ -96,7 +96,11 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.app.Log.Info("stopping; replies under way will finish")
 	draining, cancel := context.WithTimeout(maintaining, drainTime)
 	defer cancel()
-	return web.Shutdown(draining)
+	if web.Shutdown(draining) != nil {
+		s.app.Log.Error("replies that were still under way are cut off", "after", drainTime)
+		return web.Close()
+	}
+	return nil
 }
 
 // ServeHTTP guards every path, and hands all but the product's own to the proxy.
@@ -171,26 +175,21 @@ func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
 	if guard.Local(r) != nil {
 		health = map[string]string{"name": s.health.Name}
 	}
-	writeJSON(w, http.StatusOK, health)
+	writeJSON(w, health)
 }
 
 // serveReadiness stays ready while the store is down. Every replica would fail
-// the check together, though each can go on from memory.
+// the check together, though each can go on from memory. A server that is
+// stopping fails it by refusing the connection.
 func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
-	status, store := http.StatusOK, "ok"
+	store := "ok"
 	if s.app.Cache.Ping(r.Context()) != nil {
 		store = "down"
 	}
-	select {
-	case <-s.stopped:
-		status = http.StatusServiceUnavailable
-	default:
-	}
-	writeJSON(w, status, map[string]any{"ready": status == http.StatusOK, "store": store})
+	writeJSON(w, map[string]any{"ready": true, "store": store})
 }
 
-func writeJSON(w http.ResponseWriter, status int, body any) {
+func writeJSON(w http.ResponseWriter, body any) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // only a client that has left makes it fail
 }
