@@ -144,7 +144,7 @@ func (r *reading) isPlainLabel() bool {
 // recognise reads lines in batches, side by side.
 func (j *job) recognise(ctx context.Context, language string, style page.Style, readings []*reading) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(worker.Count)
+	group.SetLimit(width())
 	for _, batch := range batches(readings) {
 		group.Go(func() error {
 			images := make([]*image.Gray, len(batch))
@@ -161,6 +161,9 @@ func (j *job) recognise(ctx context.Context, language string, style page.Style, 
 	return group.Wait()
 }
 
+// width is how many workers one page may have. Each holds a model in memory.
+func width() int { return min(worker.Count, 3) }
+
 // batches shares lines among the workers. A batch is long enough to be worth
 // loading a model for, and short enough to keep its images small.
 func batches(readings []*reading) [][]*reading {
@@ -170,7 +173,7 @@ func batches(readings []*reading) [][]*reading {
 	for _, r := range readings {
 		total += length(r)
 	}
-	count := max(min(total/least, worker.Count), total/most+1)
+	count := max(min(total/least, width()), total/most+1)
 	all := make([][]*reading, count)
 	done := 0
 	for _, r := range readings {
