@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,10 +61,14 @@ func identifyOffice(data []byte) (extension string, err error) {
 }
 
 // isEncryptedDoc looks for Word's file information block, which starts a
-// sector, and reads its fEncrypted flag.
+// sector of 64 bytes or more, and reads its fEncrypted flag.
 func isEncryptedDoc(data []byte) bool {
-	for sector := range slices.Chunk(data, 512) {
-		if len(sector) == 512 && bytes.HasPrefix(sector, []byte("\xec\xa5")) && sector[3] <= 1 {
+	const word97, word2007 = 0xc1, 0x112
+	for sector := range slices.Chunk(data, 64) {
+		if len(sector) < 64 || !bytes.HasPrefix(sector, []byte("\xec\xa5")) {
+			continue
+		}
+		if version := binary.LittleEndian.Uint16(sector[2:]); version >= word97 && version <= word2007 {
 			return sector[11]&1 != 0
 		}
 	}
