@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -11,6 +12,10 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
+
+// headStart lets the calls get under way before their originals are written.
+// Those writes would hold up the calls' claims, and can as well fill the wait.
+const headStart = 50 * time.Millisecond
 
 // Describe returns the text that takes the place of each image of a request,
 // given oldest first. In auto mode an image that cannot be described gets a
@@ -48,11 +53,14 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 
 	finished := w.inTurn(fresh, w.describeNew)
 	w.inTurn(retries, w.improve)
-	for _, image := range distinct {
-		if !isUnreadable(outcomes[image.Digest].Trouble) {
+	readable := slices.DeleteFunc(slices.Clone(distinct), func(image Image) bool { return isUnreadable(outcomes[image.Digest].Trouble) })
+	keep := sync.OnceFunc(func() {
+		for _, image := range readable {
 			e.Originals.keep(ctx, view, caller.Owner, image)
 		}
-	}
+	})
+	defer time.AfterFunc(headStart, keep).Stop()
+	defer keep()
 	err = w.await(ctx, finished, len(fresh), outcomes)
 	if err != nil { // then no model was told that anything is still being read
 		distinct = slices.DeleteFunc(distinct, func(image Image) bool { return errors.Is(outcomes[image.Digest].Trouble, ErrStillWorking) })

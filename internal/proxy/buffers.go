@@ -3,24 +3,52 @@ package proxy
 import (
 	"math/bits"
 	"sync"
+	"weak"
 )
 
-const smallestBuffer = 4<<10 - 1
+const (
+	smallestBuffer = 4<<10 - 1
+	// largeClass is the bit length from which buffers are large: 2 MiB.
+	largeClass = 21
+)
 
-// pools holds buffers by the bit length of their capacity.
-var pools [bits.UintSize]sync.Pool
+// Buffers are pooled by the bit length of their capacity. A sync.Pool keeps one
+// for each core, which for one client with a long history doubles the memory,
+// so large ones wait in a list that every core shares, until the next collection.
+var (
+	small [largeClass]sync.Pool
+	large struct {
+		sync.Mutex
+		free [bits.UintSize][]weak.Pointer[[]byte]
+	}
+)
 
 func takeBuffer(size int) []byte {
 	class := bits.Len(uint(size - 1))
-	if pooled, ok := pools[class].Get().(*[]byte); ok {
-		return (*pooled)[:0]
+	var pooled *[]byte
+	if class < largeClass {
+		pooled, _ = small[class].Get().(*[]byte)
+	} else {
+		large.Lock()
+		for free := &large.free[class]; pooled == nil && len(*free) > 0; *free = (*free)[:len(*free)-1] {
+			pooled = (*free)[len(*free)-1].Value()
+		}
+		large.Unlock()
 	}
-	return make([]byte, 0, 1<<class)
+	if pooled == nil {
+		return make([]byte, 0, 1<<class)
+	}
+	return (*pooled)[:0]
 }
 
 func returnBuffer(buffer []byte) {
-	if cap(buffer) > 0 {
-		pools[bits.Len(uint(cap(buffer)))-1].Put(&buffer)
+	switch class := bits.Len(uint(cap(buffer))) - 1; {
+	case class >= largeClass:
+		large.Lock()
+		large.free[class] = append(large.free[class], weak.Make(&buffer))
+		large.Unlock()
+	case class >= 0:
+		small[class].Put(&buffer)
 	}
 }
 
@@ -29,7 +57,7 @@ func returnBuffer(buffer []byte) {
 type replyBuffers struct{}
 
 func (replyBuffers) Get() []byte {
-	const size = 16 << 10
+	const size = 8 << 10
 	return takeBuffer(size)[:size]
 }
 

@@ -18,14 +18,6 @@ import (
 // maxListing is the largest model listing that is edited. A larger one passes as it is.
 const maxListing = 16 << 20
 
-// transport reaches every provider, through the proxy that the environment names.
-var transport = func() *http.Transport {
-	t := http.DefaultTransport.(*http.Transport).Clone()
-	t.MaxIdleConns, t.MaxIdleConnsPerHost = 512, 256
-	t.DisableCompression = true // what the client asked for is between it and the provider
-	return t
-}()
-
 type exchangeKey struct{}
 
 func exchangeOf(r *http.Request) *exchange {

@@ -34,6 +34,8 @@ func findInChat(r *Request, root value) {
 
 func chatMedia(part value) *Media {
 	switch {
+	case part.isText():
+		return nil
 	case part.has("type", "image_url"), !part.get("type").exists() && part.get("image_url").exists():
 		address := part.get("image_url") // Ollama takes a bare string here
 		if !address.isString() {

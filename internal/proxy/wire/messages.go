@@ -47,7 +47,7 @@ func findInBlock(r *Request, block value, depth int) {
 		}
 	}
 	switch {
-	case depth > maxBlockDepth:
+	case depth > maxBlockDepth, block.isText():
 	case block.has("type", "image"):
 		m := sourced(block, false)
 		m.asText = inPlace(block, "text", messagesMediaKeys...)

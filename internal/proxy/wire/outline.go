@@ -34,7 +34,8 @@ type cut struct {
 func parse(body []byte, maxDepth int) (value, error) {
 	o := &outline{body: body}
 	var text strings.Builder
-	text.Grow(min(len(body), 4096))
+	text.Grow(min(len(body), 4<<10))
+	o.cuts = make([]cut, 0, 64)
 	copied, depth := 0, 0
 	for i := 0; i < len(body); i++ {
 		switch body[i] {

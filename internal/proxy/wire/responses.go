@@ -84,6 +84,8 @@ func findInBuiltInTool(r *Request, input, item value) {
 func findInPart(r *Request, part value, textType string) {
 	var m *Media
 	switch {
+	case part.isText():
+		return
 	case part.has("type", "input_image"):
 		m = new(Media).locate(part.get("image_url"), part.get("file_id"))
 	case part.has("type", "input_file"):

@@ -3,6 +3,7 @@ package wire
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -85,6 +86,17 @@ func (v value) has(key string, choices ...string) bool {
 		}
 	}
 	return false
+}
+
+// isText reports whether a block is plainly text. Most are, so it is worth
+// asking once before asking for each kind of media.
+func (v value) isText() (text bool) {
+	for kind := range v.all("type") {
+		if text = strings.HasSuffix(kind.json.Str, "text"); !text {
+			break
+		}
+	}
+	return text
 }
 
 func (v value) texts(path ...string) (texts []string) {

@@ -104,10 +104,11 @@ func (r *Request) Opening() string {
 	return ""
 }
 
-// AsksFor reports whether the last user message begins with a short prefix.
+// AsksFor reports whether the last message is the user's, and begins with a short prefix.
 func (r *Request) AsksFor(prefix string) bool {
-	var last value
-	for last = range r.userMessages() { //nolint:revive // only the last one matters
+	last := r.root.get(r.protocol.history, items)
+	if !last.has("role", "user") {
+		return false
 	}
 	for text := range textsOf(last) {
 		if strings.HasPrefix(text.head(), prefix) {

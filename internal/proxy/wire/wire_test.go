@@ -220,7 +220,7 @@ func TestFileIDsBecomeBytesOrOtherIDs(t *testing.T) {
 func TestUserMessages(t *testing.T) {
 	long := "You are now" + strings.Repeat(" here", 200)
 	request, _ := replaced(t, chatPath, []byte(`{"messages":[{"role":"system","content":"S"},{"role":"user","content":[{"type":"text","text":"first"}]},
-		{"role":"user","content":"`+long+`"},{"role":"assistant","content":"A"}]}`))
+		{"role":"user","content":"`+long+`"}]}`))
 	if got := slices.Collect(request.UserTexts()); !slices.Equal(got, []string{"first", long}) || request.Opening() != "first" {
 		t.Errorf("texts %q, opening %q", got, request.Opening())
 	}
