@@ -5,6 +5,7 @@ package proxy
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"log/slog"
 	"mime/multipart"
@@ -17,7 +18,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 
@@ -78,7 +78,8 @@ func TestTurns(t *testing.T) {
 func compressed(q request, encoding string) request {
 	q.header = http.Header{"Content-Encoding": {encoding}}
 	if encoding == "zstd" {
-		q.body = zstd.EncodeTo(nil, q.body)
+		encoder, _ := zstd.NewWriter(nil, zstd.WithAllLitEntropyCompression(true))
+		q.body = encoder.EncodeAll(q.body, nil)
 		return q
 	}
 	var packed bytes.Buffer

@@ -219,4 +219,3 @@ func ms(d time.Duration) string {
 }
 
 func times(d, base time.Duration) string { return fmt.Sprintf("%.1f×", float64(d)/float64(base)) }
-

@@ -140,6 +140,8 @@ func (w work) glance(ctx context.Context, image Image, given bool) (Result, erro
 func (w work) analyzePages(ctx context.Context, q Query, f file) ([]Result, error) {
 	options := w.Documents
 	options.Pages = q.pages
+	// A text layer is enough to read a page, but not to answer a question about it.
+	options.RenderAll = q.Instructions != "" || q.region != region{} || q.Task != Glance && q.Task != ReadText
 	return eachPage(ctx, w, f, options, func(w work, page document.Page) (result Result, err error) {
 		switch {
 		case page.Image != nil && !q.plain():

@@ -19,13 +19,15 @@ type Options struct {
 	MaxPages int    // zero: 200. It applies to the pages chosen.
 	Pages    []int  // from 1; nil: all
 	CacheDir string // keeps the compiled PDF engine; it may be empty or unwritable
+	// RenderAll gives every page an Image, for questions about how it looks.
+	RenderAll bool
 }
 
 // Page is one page of a document.
 type Page struct {
 	Number, Of int
 	Text       string // the text layer
-	Image      []byte // set only for scans and pages with figures; the same on every run
+	Image      []byte // for scans and pages with figures, or with RenderAll; the same on every run
 }
 
 // maxReaders bounds the copies of a document, and of PDFium, in memory.
@@ -96,7 +98,7 @@ func readPages(ctx context.Context, pdf []byte, options Options, yield func(Page
 			}
 			for i := turn; i < len(numbers); i += len(queues) {
 				if next.err == nil {
-					next.page, next.err = r.read(numbers[i])
+					next.page, next.err = r.read(numbers[i], options.RenderAll)
 				}
 				select {
 				case queues[turn] <- next:

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
 // sharedCache lets the tests compile PDFium once.
@@ -92,7 +93,7 @@ func TestBadFilesAreRefusedWithoutCompiling(t *testing.T) {
 }
 
 func TestOnlyScansAndFiguresAreRendered(t *testing.T) {
-	text := words("Total: 42", "second line")
+	text := testenv.PDFText("Total: 42", "second line")
 	cases := []struct {
 		name, content string
 		rendered      bool
@@ -111,7 +112,7 @@ func TestOnlyScansAndFiguresAreRendered(t *testing.T) {
 	for _, c := range cases {
 		contents = append(contents, c.content)
 	}
-	pdf := pdfOf(contents...)
+	pdf := testenv.PDF(contents...)
 	pages := mustCollect(t, pdf, Options{})
 	for i, c := range cases {
 		if got := pages[i].Image != nil; got != c.rendered {
@@ -139,8 +140,8 @@ func TestOnlyScansAndFiguresAreRendered(t *testing.T) {
 }
 
 func TestFilledFieldsAreText(t *testing.T) {
-	page := mustCollect(t, annotatedPDF(filledField, words("Name:")), Options{})[0]
-	if !strings.Contains(page.Text, "Name:") || !strings.Contains(page.Text, "Ada Lovelace") {
+	page := mustCollect(t, testenv.AnnotatedPDF(filledField, testenv.PDFText("Name:")), Options{})[0]
+	if !strings.Contains(page.Text, "Name:") || !strings.Contains(page.Text, "A filled field") {
 		t.Errorf("text = %q", page.Text)
 	}
 }
@@ -170,7 +171,7 @@ func TestChosenPagesComeInOrder(t *testing.T) {
 
 func TestCancellingInterruptsAPage(t *testing.T) {
 	// Rendering the second page in full would take many minutes.
-	pdf := pdfOf(words("quick"), strings.Repeat("q 612 1 1 792 0 0 cm /Photo Do Q\n", 15_000))
+	pdf := testenv.PDF(testenv.PDFText("quick"), strings.Repeat("q 612 1 1 792 0 0 cm /Photo Do Q\n", 15_000))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error
@@ -242,9 +243,9 @@ func TestParsePages(t *testing.T) {
 }
 
 func BenchmarkPages(b *testing.B) {
-	text := words(slices.Repeat([]string{"The quick brown fox jumps over the lazy dog, and keeps on running until dusk."}, 45)...)
+	text := testenv.PDFText(slices.Repeat([]string{"The quick brown fox jumps over the lazy dog, and keeps on running until dusk."}, 45)...)
 	for name, content := range map[string]string{"text": text, "charts": text + "72 60 30 80 re f 112 60 30 40 re f 152 60 30 50 re f"} {
-		pdf := pdfOf(slices.Repeat([]string{content}, 100)...)
+		pdf := testenv.PDF(slices.Repeat([]string{content}, 100)...)
 		b.Run("100 pages of "+name, func(b *testing.B) {
 			mustCollect(b, pdf, Options{Pages: []int{1}})
 			for b.Loop() {

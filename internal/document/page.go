@@ -12,15 +12,15 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
-func (r *reader) read(number int) (Page, error) {
+func (r *reader) read(number int, render bool) (Page, error) {
 	page := Page{Number: number, Of: r.pages}
-	if err := r.fill(&page); err != nil {
+	if err := r.fill(&page, render); err != nil {
 		return Page{}, unreadable("page %d of the PDF is damaged or too complex; export it again, or choose other pages", number)
 	}
 	return page, nil
 }
 
-func (r *reader) fill(page *Page) error {
+func (r *reader) fill(page *Page, render bool) error {
 	ref, err := r.load(page.Number - 1)
 	if err != nil {
 		return err
@@ -37,7 +37,7 @@ func (r *reader) fill(page *Page) error {
 	case page.Text == "" && drawn.objects > 0:
 		const forOCR = 2200 // 200 dots an inch
 		page.Image, err = r.render(ref, forOCR, drawn.isPhotographic())
-	case drawn.hasFigure():
+	case render || drawn.hasFigure():
 		const forDescribers = 1600
 		page.Image, err = r.render(ref, forDescribers, drawn.isPhotographic())
 	}

@@ -71,7 +71,7 @@ func (x *exchange) readBody() error {
 			return nil
 		case err != nil:
 			return unreadableBody(err)
-		case size > b.charged && !b.grow(min(4*size, limit)):
+		case size > b.charged && !b.grow(min(b.nextSize(), limit)):
 			return errBusy
 		}
 	}
@@ -89,6 +89,14 @@ func (b *body) reserve(ctx context.Context, size int64, patience time.Duration) 
 	}
 	b.charged = size
 	return b.grow(size)
+}
+
+// nextSize uses up the buffer at hand before it asks for a larger one.
+func (b *body) nextSize() int64 {
+	if len(b.bytes) < cap(b.bytes) {
+		return int64(cap(b.bytes) - 1)
+	}
+	return int64(4*len(b.bytes) - 1)
 }
 
 // grow does not wait for the budget: bodies that each held a part could wait for each other.

@@ -4,8 +4,7 @@ import (
 	"hash/maphash"
 	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"sync/atomic"
 
 	"github.com/dsh-vision/dsh-vision/internal/cache"
 	"github.com/dsh-vision/dsh-vision/internal/describe"
@@ -24,9 +23,8 @@ type source struct {
 // resolve identifies each image, however it was given: inline, by id or by URL.
 func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire.Media, uploads map[string]files.Upload) []source {
 	ctx, sources := x.r.Context(), make([]source, len(media))
-	var hashing errgroup.Group
-	hashing.SetLimit(runtime.GOMAXPROCS(0))
-	var fetching sync.WaitGroup
+	var inline []int
+	var working sync.WaitGroup
 	var batch *fetch.Batch
 	for i, m := range media {
 		upload, uploaded := uploads[m.FileID]
@@ -39,24 +37,29 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 			if batch == nil {
 				batch = x.Fetcher.Batch(view, x.holder.Name, x.conversation(request))
 			}
-			fetching.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL) })
-		case len(m.Inline) < worthACore:
-			sources[i] = x.known.identify(m.Inline)
+			working.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL) })
 		default:
-			hashing.Go(func() error {
-				sources[i] = x.known.identify(m.Inline)
-				return nil
-			})
+			inline = append(inline, i)
 		}
 	}
-	_ = hashing.Wait()
-	fetching.Wait()
+
+	var taken atomic.Int64
+	identify := func() {
+		for n := taken.Add(1); n <= int64(len(inline)); n = taken.Add(1) {
+			sources[inline[n-1]] = x.known.identify(media[inline[n-1]].Inline)
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(inline), len(x.body.bytes)/worthACore) - 1 {
+		working.Go(identify)
+	}
+	identify()
+	working.Wait()
 	return sources
 }
 
 const (
-	// worthACore is the payload size at which hashing costs more than a goroutine.
-	worthACore = 128 << 10
+	// worthACore is how many bytes take longer to hash than a core takes to wake.
+	worthACore = 256 << 10
 	maxKnown   = 50_000
 )
 

@@ -17,9 +17,13 @@ import (
 )
 
 func (r *rig) upload(path, filename string, data []byte, headers ...string) reply {
+	return r.uploadFor(7*24*time.Hour, path, filename, data, headers...)
+}
+
+func (r *rig) uploadFor(life time.Duration, path, filename string, data []byte, headers ...string) reply {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	for _, field := range [][2]string{{"purpose", "user_data"}, {"expires_after[anchor]", "created_at"}, {"expires_after[seconds]", "604800"}} {
+	for _, field := range [][2]string{{"purpose", "user_data"}, {"expires_after[anchor]", "created_at"}, {"expires_after[seconds]", fmt.Sprint(int(life.Seconds()))}} {
 		r.check(form.WriteField(field[0], field[1]))
 	}
 	file, _ := form.CreateFormFile("file", filename)

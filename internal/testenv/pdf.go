@@ -20,7 +20,7 @@ func AnnotatedPDF(annotations string, contents ...string) []byte {
 		"<</Type/Catalog/Pages 2 0 R>>",
 		"", // the page tree
 		stream("/Subtype/Image/Width 2/Height 2/ColorSpace/DeviceGray/BitsPerComponent 8", "\x20\x80\x80\xe0"),
-		stream("/Subtype/Form/BBox[0 0 200 40]/Resources<<"+font+">>", "BT /F 12 Tf 4 14 Td (Ada Lovelace) Tj ET"),
+		stream("/Subtype/Form/BBox[0 0 200 40]/Resources<<"+font+">>", "BT /F 12 Tf 4 14 Td (A filled field) Tj ET"),
 		stream("/Subtype/Form/BBox[0 0 1 1]/Resources<</XObject<</Photo 3 0 R>>>>", "/Photo Do"),
 	}
 	var kids []string
@@ -44,4 +44,3 @@ func AnnotatedPDF(annotations string, contents ...string) []byte {
 func PDFText(lines ...string) string {
 	return "BT /F 11 Tf 14 TL 72 720 Td (" + strings.Join(lines, ") Tj T* (") + ") Tj ET\n"
 }
-

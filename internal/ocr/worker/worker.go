@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -22,12 +23,17 @@ var Count = runtime.GOMAXPROCS(0)
 
 var slots = semaphore.NewWeighted(int64(Count))
 
+// keepOneSpare gives Go's scheduler a processor more than there are workers.
+// While all of them are busy, it looks at the network only every 10 ms.
+var keepOneSpare = sync.OnceFunc(func() { runtime.GOMAXPROCS(Count + 1) })
+
 // Do calls work when a worker is free. The work must not wait for another worker.
 func Do(ctx context.Context, work func() error) error {
 	if err := slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer slots.Release(1)
+	keepOneSpare()
 	return work()
 }
 

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
@@ -22,9 +21,11 @@ import (
 
 // An id is the prefix, the file's digest, and a random tail: deleting one upload
 // must not take another of the same file with it.
-const idPrefix = "file-dshv-"
-
-var wholeID = regexp.MustCompile(`^` + idPrefix + `[0-9a-f]{64}-[0-9a-z]{8}$`)
+const (
+	idPrefix     = "file-dshv-"
+	digestLength = 64
+	tailLength   = 8
+)
 
 // IsID reports whether a file id is one that this package gave out.
 func IsID(id string) bool {
@@ -66,7 +67,7 @@ func (u Upload) blobName() string {
 
 func (s *Store) put(ctx context.Context, upload Upload, data []byte) (Upload, error) {
 	upload.Digest, upload.Size = describe.Digest(data), int64(len(data))
-	upload.ID = idPrefix + upload.Digest + "-" + strings.ToLower(rand.Text()[:8])
+	upload.ID = idPrefix + upload.Digest + "-" + strings.ToLower(rand.Text()[:tailLength])
 	meta, err := json.Marshal(upload)
 	if err != nil {
 		return upload, err
@@ -77,11 +78,11 @@ func (s *Store) put(ctx context.Context, upload Upload, data []byte) (Upload, er
 // Find returns an owner's upload, unless it has expired or is lost.
 func (s *Store) Find(ctx context.Context, view cache.View, owner, id string) (Upload, bool) {
 	upload := Upload{ID: id, owner: owner}
-	if !wholeID.MatchString(id) {
+	if !IsID(id) || len(id) != len(idPrefix)+digestLength+1+tailLength {
 		return upload, false
 	}
 	blob, err := s.uploads.Stat(ctx, view, upload.blobName())
-	upload.Digest, upload.Size, upload.Expires = id[len(idPrefix):][:64], blob.Size, blob.Expires
+	upload.Digest, upload.Size, upload.Expires = id[len(idPrefix):][:digestLength], blob.Size, blob.Expires
 	return upload, err == nil && json.Unmarshal([]byte(blob.Meta), &upload) == nil
 }
 
