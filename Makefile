@@ -15,7 +15,7 @@ run: build
 
 ## test: everything that needs no npm package, with any flags in TESTFLAGS
 test:
-	@scripts/need tesseract redis curl
+	@scripts/need tesseract redis curl ps
 	go test $(TESTFLAGS) ./...
 
 ## test-gosseract: OCR with Tesseract linked in

@@ -168,7 +168,7 @@ func (r *rig) delays(base string, streams, events int, gap time.Duration) []time
 	late := make([]time.Duration, streams*events)
 	var clients sync.WaitGroup
 	for i := range streams {
-		response := r.open(base, q) //nolint:bodyclose // its goroutine closes it
+		response := r.open(base, q)
 		clients.Go(func() {
 			defer response.Body.Close()
 			for lines, n := bufio.NewScanner(response.Body), 0; lines.Scan(); n++ {

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -139,9 +140,7 @@ func (r *rig) open(base string, q request) *http.Response {
 	}
 	built, _ := http.NewRequest(method, base+q.path, bytes.NewReader(q.body))
 	built.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	for name, values := range q.header {
-		built.Header[name] = values
-	}
+	maps.Copy(built.Header, q.header)
 	if q.chunked {
 		built.ContentLength = -1
 	}

@@ -109,7 +109,7 @@ func (r *reader) render(ref requests.Page, longEdge int, lossy bool) ([]byte, er
 		return nil, err
 	}
 	defer rendered.Cleanup()
-	img := rendered.Result.Image
+	img := rendered.Result.RenderedImage.(*image.RGBA) // no other format was asked for
 	if rendered.Result.HasTransparency {
 		layOnPaper(img)
 	}

@@ -93,15 +93,12 @@ func (x *exchange) advertiseImages(reply *http.Response) error {
 	return nil
 }
 
-// appendToReply returns an edit that adds text to the end of a streamed reply.
-func appendToReply(protocol *wire.Protocol, text string) func(*http.Response) error {
-	return func(reply *http.Response) error {
-		if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream") {
-			reply.ContentLength = -1
-			reply.Header.Del("Content-Length")
-			replaceBody(reply, protocol.AppendText(reply.Body, text))
-		}
-		return nil
+// appendToReply adds text to the end of a streamed reply.
+func appendToReply(reply *http.Response, protocol *wire.Protocol, text string) {
+	if strings.HasPrefix(reply.Header.Get("Content-Type"), "text/event-stream") {
+		reply.ContentLength = -1
+		reply.Header.Del("Content-Length")
+		replaceBody(reply, protocol.AppendText(reply.Body, text))
 	}
 }
 

@@ -36,7 +36,10 @@ func (x *exchange) rewrite(protocol *wire.Protocol) error {
 	}
 	if x.r.Header.Get("X-Deepseek-Harness-Compact") != "" || request.AsksFor(compactionPrompt) {
 		if recap := describe.Recap(request.UserTexts(), described); recap != "" {
-			x.editReply = appendToReply(protocol, recap)
+			x.editReply = func(reply *http.Response) error {
+				appendToReply(reply, protocol, recap)
+				return nil
+			}
 		}
 	}
 	return nil

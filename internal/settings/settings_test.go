@@ -106,7 +106,7 @@ func TestErrorsNameTheFileLineAndKey(t *testing.T) {
 		"describers: [{preset: gml}]":                                `did you mean "glm"?`,
 		"describers: [{preset: glm}, {preset: glm}]":                 `describers[1].name: another describer has this name`,
 		"\ndescribers:\n  - baseURL: https://a.test":                 `:3: describers[0].model: is missing`,
-		"mode: specifed":                                             `:1: mode: must be one of auto, specified; did you mean "specified"?`,
+		"mode: specific":                                             `:1: mode: must be one of auto, specified; did you mean "specified"?`,
 		"mode: specified":                                            `:1: mode: specified needs "model"`,
 		"mode：auto":                                                  `:1: settings: must be "key: value" pairs`,
 		"mode: auto\nmode: auto":                                     `:2: mapping key "mode" already defined`,

@@ -201,11 +201,7 @@ func (s *Store) remove(ctx context.Context, keys []string) error {
 var literally = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 
 func (s *Store) keys(ctx context.Context, prefix string) ([]string, error) {
-	var keys []string
 	scan := s.redis.Scan(ctx, 0, literally.Replace(prefix)+"*", 10*batch).Iterator()
-	for scan.Next(ctx) {
-		keys = append(keys, scan.Val())
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys), scan.Err() // a scan may repeat a key
+	keys := slices.Compact(slices.Sorted(scan.Vals(ctx))) // a scan may repeat a key
+	return keys, scan.Err()
 }

@@ -217,9 +217,9 @@ func (p Plan) Width() int {
 
 // Identity is equal for plans that would ask the same describers in the same way.
 func (p Plan) Identity() string {
-	identity := fmt.Sprintf("%p %t %t %s", p.chain, p.Specified, p.OCR, p.owner)
+	identity := fmt.Appendf(nil, "%p %t %t %s", p.chain, p.Specified, p.OCR, p.owner)
 	for _, d := range p.models {
-		identity += " " + d.identity()
+		identity = fmt.Append(identity, " ", d.identity())
 	}
-	return identity
+	return string(identity)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -238,6 +239,8 @@ func TestEveryByteOutsideTheImagesIsKept(t *testing.T) {
 	}
 }
 
+var searched = strings.Fields("messages requests input prompt contents systeminstruction generatecontentrequest")
+
 func fuzzFinder(f *testing.F, protocol *Protocol, more ...string) {
 	d := dialects[protocol]
 	for seed := range uint64(20) {
@@ -269,7 +272,7 @@ func fuzzFinder(f *testing.F, protocol *Protocol, more ...string) {
 		// Whatever is not inside a message's list of parts must be as it was.
 		before, after := read(body), read(got)
 		for i, member := range before.children {
-			if !strings.Contains("messages requests input prompt contents systeminstruction generatecontentrequest", strings.ToLower(strings.ReplaceAll(before.keys[i], "_", ""))) &&
+			if !slices.Contains(searched, strings.ToLower(strings.ReplaceAll(before.keys[i], "_", ""))) &&
 				!bytes.Equal(body[member.start:member.end], got[after.children[i].start:after.children[i].end]) {
 				t.Fatalf("%q changed: %s", before.keys[i], got)
 			}
