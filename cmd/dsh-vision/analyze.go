@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -99,7 +100,11 @@ func analyze(cmd *cobra.Command, query describe.Query, names []string, server st
 		query.Progress = func(done, total int) { cmd.PrintErrf("%spage %d of %d", clearLine, done, total) }
 		defer cmd.PrintErr(clearLine)
 	}
-	return snapshot.Engine.Analyze(ctx, describe.Caller{}, query)
+	results, err := snapshot.Engine.Analyze(ctx, describe.Caller{}, query)
+	if slices.ContainsFunc(results, func(result describe.Result) bool { return !result.Cached }) {
+		snapshot.Tidy(ctx) // there may be no server to do it
+	}
+	return results, err
 }
 
 func runningServer(cmd *cobra.Command) (listen string, ok bool) {

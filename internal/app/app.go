@@ -115,7 +115,7 @@ func (a *App) Maintain(ctx context.Context) {
 		case <-watch:
 			a.Current()
 		case <-tidy:
-			a.Current().tidy(ctx)
+			a.Current().Tidy(ctx)
 			tidy = time.After(tidyEvery)
 		case <-ctx.Done():
 			return

@@ -2,12 +2,8 @@ package app
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"maps"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
 	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
@@ -109,75 +105,4 @@ func (s *Snapshot) ready(d settings.Describer, origin chain.Origin) chain.Descri
 		built.Unusable = chain.MissingKey(d.Name, d.APIKeyEnv)
 	}
 	return built
-}
-
-// ofDefaultRoute offers the default route's seeing models to the commands and
-// the tool, which have no caller's key. It uses the key that DSH sends along
-// that route, or else the one that is named for that very service.
-func (s *Snapshot) ofDefaultRoute() []chain.Describer {
-	route := s.routes()[proxy.DefaultRoute]
-	d := settings.Describer{API: "openai", BaseURL: route.Upstream.String()}
-	if service, ok := backend.PresetFor(d.BaseURL); ok {
-		d.API, d.BaseURL, d.APIKeyEnv = service.API, service.BaseURL, service.APIKeyEnv
-	}
-	asWritten, _ := s.app.Sources.Home.Providers() // DSHProblem has any error
-	for _, provider := range asWritten {
-		if below, ok := s.belowDefaultRoute(provider.BaseURL); ok && provider.API != "" {
-			if provider.API == "anthropic" && below == "" {
-				below = route.MessagesPrefix
-			}
-			d.API, d.BaseURL, d.APIKeyEnv = provider.API, route.Upstream.String()+below, provider.APIKeyEnv
-			break
-		}
-	}
-	ready := s.ready(d, chain.FromRoute)
-	if ready.Unusable != nil {
-		return nil
-	}
-	describers := route.Describers(ready.Config)
-	for i := range describers {
-		describers[i].KeyName = d.APIKeyEnv
-	}
-	return describers
-}
-
-// belowDefaultRoute returns the path of an address that leads to the default route.
-func (s *Snapshot) belowDefaultRoute(address string) (path string, ok bool) {
-	_, hostAndPath, _ := strings.Cut(address, "://")
-	_, path, _ = strings.Cut(hostAndPath, "/")
-	return strings.TrimRight("/"+path, "/"), s.Settings.IsOwnAddress(address) && !strings.HasPrefix(path, "r/")
-}
-
-// Plan says where images will go as things stand, a line for each describer in order.
-func (s *Snapshot) Plan(ctx context.Context) []string {
-	plan, _ := s.Engine.Chain.Plan(chain.Caller{}, "") // naming no describer, it cannot fail
-	discovers := !plan.Specified && s.Settings.Describers == nil
-	var lines, ollama []string
-	for _, d := range plan.Models(ctx) {
-		line := d.Name + " at " + cmp.Or(d.Address(), d.Config.API)
-		switch {
-		case d.Unusable != nil:
-			line = fmt.Sprintf("%s, which will fail: %s. %s.", d.Name, d.Unusable.Cause, d.Unusable.Remedy)
-		case d.Origin == chain.FromRoute:
-			continue // the routes are listed below
-		case d.Origin == chain.FromOllama:
-			ollama = append(ollama, line)
-			continue
-		case discovers:
-			line += ", for DSH's own requests"
-		}
-		lines = append(lines, line)
-	}
-	if discovers {
-		for _, name := range slices.Sorted(maps.Keys(s.Proxy.Routes)) {
-			route := s.Proxy.Routes[name]
-			for _, d := range route.Describers(backend.Config{BaseURL: route.Upstream.String()}) {
-				lines = append(lines, fmt.Sprintf("%s at %s, with the caller's key, for the route %q", d.Name, d.Address(), name))
-			}
-		}
-	}
-	if lines = append(lines, ollama...); plan.OCR {
-		lines = append(lines, s.OCR.Name()+" OCR, on this machine")
-	}
-	return lines
 }

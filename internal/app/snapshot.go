@@ -174,7 +174,8 @@ func (s *Snapshot) Forget(ctx context.Context, id string) error {
 	return cmp.Or(s.Engine.Forget(ctx, id), s.Files.Forget(ctx, id), s.app.Cache.Sweep(ctx))
 }
 
-func (s *Snapshot) tidy(ctx context.Context) {
+// Tidy frees what has expired, and brings the originals within the settings.
+func (s *Snapshot) Tidy(ctx context.Context) {
 	if err := cmp.Or(s.Engine.Originals.Trim(ctx), s.app.Cache.Sweep(ctx)); err != nil && ctx.Err() == nil && !s.app.Cache.Degraded() {
 		s.app.Log.Warn("the store could not be tidied", "error", err)
 	}

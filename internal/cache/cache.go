@@ -111,10 +111,12 @@ func (v View) Texts(ctx context.Context, id string) []Text {
 // before the call, so that an entry is never newer in name than in content.
 func (c *Cache) load(ctx context.Context, id string, generation int64) []Text {
 	texts, err := c.store.Texts(ctx, id)
-	if c.failed(ctx, err) {
-		known, _ := c.memory.Get(id)
+	switch known, remembered := c.memory.Get(id); {
+	case c.failed(ctx, err):
 		texts = known.texts
-	} else if len(texts) > 0 {
+	case len(texts) == 0 && remembered:
+		c.memory.Del(id) // or an outage would bring back what was forgotten
+	case len(texts) > 0:
 		cost := 0
 		for _, text := range texts {
 			cost += len(text.Body) + entryOverhead

@@ -52,7 +52,7 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 	}
 
 	finished := w.inTurn(fresh, w.describeNew)
-	w.inTurn(retries, w.improve)
+	w.inTurn(slices.DeleteFunc(retries, func(f file) bool { return !w.setbacks.begin(f.Digest) }), w.improve)
 	readable := slices.DeleteFunc(slices.Clone(distinct), func(image Image) bool { return isUnreadable(outcomes[image.Digest].Trouble) })
 	keep := sync.OnceFunc(func() {
 		for _, image := range readable {
@@ -167,15 +167,10 @@ func (w work) describeNew(f file) (Outcome, error) {
 	return w.settle(f.Image, text, err)
 }
 
-// improve tries again for an image that has a stand-in or a note. Only one
-// request at a time need hold its bytes for that.
+// improve tries again for an image that has a stand-in or a note.
 func (w work) improve(f file) (Outcome, error) {
-	before, mine := w.setbacks.begin(f.Digest)
-	if !mine {
-		return Outcome{}, nil
-	}
 	share := w.shareUpgrade
-	if before.reason != "" {
+	if setback, _ := w.setbacks.get(f.Digest); setback.reason != "" {
 		share = w.shareDescription // OCR is better than a note
 	}
 	text, err := share(f, true)(context.Background())

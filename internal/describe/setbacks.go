@@ -61,9 +61,9 @@ func (s *setbacks) standIn(digest string, trouble error) {
 }
 
 // begin marks a retry as under way, and reports false if one already is.
-func (s *setbacks) begin(digest string) (before setback, mine bool) {
-	s.change(digest, func(found *setback) { before, found.working = *found, true })
-	return before, !before.working
+func (s *setbacks) begin(digest string) (begun bool) {
+	s.change(digest, func(found *setback) { begun, found.working = !found.working, true })
+	return begun
 }
 
 func (s *setbacks) end(f file, err error) {

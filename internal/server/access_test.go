@@ -2,10 +2,13 @@ package server
 
 import (
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/describe"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
@@ -53,6 +56,25 @@ func TestATokenComesInAHeaderOrThePathAndGoesNoFurther(t *testing.T) {
 	}
 	if r.provider.Calls() != 2 || r.last().Path != chatPath {
 		t.Errorf("%d requests arrived, the last at %s", r.provider.Calls(), r.last().Path)
+	}
+}
+
+func TestAServerWithoutTokensForwardsNoneEither(t *testing.T) {
+	r := start(t, "")
+	if r.do("POST", "/t/"+alice+chatPath, chat(), as(alice)...); r.last().Path != chatPath || r.last().Header.Get("X-Dsh-Vision-Token") != "" {
+		t.Errorf("the provider got %+v", r.last())
+	}
+}
+
+func TestAStrangerCannotHoldAConnectionOpen(t *testing.T) {
+	r := start(t, team+"limits: {stall: 200ms}\n", withTokens)
+	stalled, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
+	r.check(err)
+	defer stalled.Close()
+	r.check(stalled.SetDeadline(time.Now().Add(time.Minute)))
+	fmt.Fprintf(stalled, "POST %s HTTP/1.1\r\nHost: a\r\nContent-Length: 100\r\n\r\n{", chatPath)
+	if _, err := io.ReadAll(stalled); err != nil {
+		t.Errorf("the server did not hang up: %v", err)
 	}
 }
 

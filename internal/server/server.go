@@ -106,6 +106,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 // ServeHTTP guards every path, and hands all but the product's own to the proxy.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	snapshot := s.app.Current()
+	if r.ContentLength != 0 {
+		// net/http waits even for the body of a request that is refused. It lifts this at the body's end.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(snapshot.Settings.Limits.Stall))
+	}
 	r, problem := snapshot.Guard.Enter(r)
 	switch path := r.URL.Path; {
 	case problem != nil:

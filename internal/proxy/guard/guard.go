@@ -68,7 +68,7 @@ func (p *Policy) Enter(r *http.Request) (*http.Request, *wire.Problem) {
 	}
 	token := r.Header.Get(TokenHeader)
 	r.Header.Del(TokenHeader)
-	if p.holders == nil {
+	if p.holders == nil && !strings.HasPrefix(r.URL.Path, tokenPrefix) {
 		return r, nil
 	}
 	address := *r.URL
@@ -79,7 +79,7 @@ func (p *Policy) Enter(r *http.Request) (*http.Request, *wire.Problem) {
 		r.Header.Del("Referer")
 	}
 	holder, valid := p.holders[sha256.Sum256([]byte(token))]
-	r = r.WithContext(context.WithValue(r.Context(), admissionKey{}, admission{holder, valid}))
+	r = r.WithContext(context.WithValue(r.Context(), admissionKey{}, admission{holder, valid || p.holders == nil}))
 	r.URL, r.RequestURI = &address, ""
 	return r, nil
 }

@@ -37,6 +37,9 @@ type Entry struct {
 	APIKeyEnv string
 	// Varies is set when profiles that share File resolve the provider differently.
 	Varies bool
+
+	// gateway is where the key goes when no model is known, if not to DeepSeek itself.
+	gateway Offer
 }
 
 // Offer is a model and the way to it.
@@ -137,6 +140,9 @@ func deepSeekEntry(file string, settings *yaml.Node, release Release) Entry {
 		offer.ID = yamledit.Text(model, "id")
 		offer.Sees, _ = takesImages(model, "inputModalities")
 		entry.Offers = append(entry.Offers, offer)
+	}
+	if len(entry.Offers) == 0 && offer.BaseURL != PublicURL(offer.API()) {
+		entry.gateway = offer
 	}
 	return entry
 }

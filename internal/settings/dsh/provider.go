@@ -73,6 +73,9 @@ func (e Entry) providers() []Provider {
 			headers[name] = value.Value
 		}
 	}
+	if e.gateway.BaseURL != "" {
+		return []Provider{{Name: e.Name, API: e.gateway.API(), BaseURL: e.gateway.BaseURL, APIKeyEnv: e.APIKeyEnv, Headers: headers}}
+	}
 	var providers []Provider
 	for _, offer := range e.Offers {
 		base := offer.BaseURL
