@@ -81,6 +81,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
 		"UTF-16":           utf16,
+		"odd letters":      plain + "mode: Auto\ndepth: ｄｅｅｐ\n",
 		"document markers": "---\n" + plain + "---\n# nothing more\n",
 		"anchors":          "x-base: &base {upstream: 'https://a.test//', sees: m}\nroutes: {default: {<<: *base}}\nlanguage: ' 中文 '\nmode:\n",
 	} {

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,54 +22,6 @@ var (
 	plainName    = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._-]*$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 )
-
-// complete fills in the defaults that depend on other settings.
-func (s *Settings) complete() {
-	for name, route := range s.Routes {
-		route.Upstream = strings.TrimRight(route.Upstream, "/")
-		if route.IsDeepSeek() {
-			route.RequestLimit = cmp.Or(route.RequestLimit, deepSeekRequestLimit)
-			if route.Sees == nil {
-				route.Sees = deepSeekImageModels
-			}
-		}
-		route.RequestLimit = cmp.Or(route.RequestLimit, usualRequestLimit)
-		s.Routes[name] = route
-	}
-	for i := range s.Describers {
-		d := &s.Describers[i]
-		if preset, ok := presetNamed(d.Preset); ok {
-			d.API = cmp.Or(d.API, preset.API)
-			d.BaseURL = cmp.Or(d.BaseURL, preset.BaseURL)
-			d.Model = cmp.Or(d.Model, preset.Model)
-			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, preset.APIKeyEnv)
-		}
-		d.Name = cmp.Or(d.Name, d.DSH, d.Preset, d.Model, d.API)
-		d.API = cmp.Or(d.API, "openai")
-		if d.API == "copilot" {
-			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, backend.CopilotKeyName)
-		}
-		d.BaseURL = strings.TrimRight(d.BaseURL, "/")
-	}
-}
-
-// Service returns what is known of the service behind the describer.
-func (d Describer) Service() backend.Preset {
-	preset, ok := presetNamed(d.Preset)
-	if !ok {
-		preset, _ = backend.PresetFor(d.BaseURL)
-	}
-	return preset
-}
-
-func presetNamed(name string) (backend.Preset, bool) {
-	for _, preset := range backend.Presets() {
-		if preset.Name == name {
-			return preset, true
-		}
-	}
-	return backend.Preset{}, false
-}
 
 // checker collects every fault, so that one run shows them all.
 type checker struct {
