@@ -105,9 +105,12 @@ func startCached(ctx context.Context, dir string) (sandbox, error) {
 	return s, nil
 }
 
+// interpreterPatience is there because a huge file can take the interpreter
+// longer than the compiler would.
+var interpreterPatience = 3 * time.Second
+
 func tryInterpreted(ctx context.Context, pdf []byte, options Options) error {
-	// A huge file can take the interpreter longer than the compiler would.
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, interpreterPatience)
 	defer cancel()
 	s, err := startSandbox(ctx, wazero.NewRuntimeConfigInterpreter())
 	if err != nil {

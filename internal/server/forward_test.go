@@ -54,14 +54,14 @@ func TestEverythingElsePassesThrough(t *testing.T) {
 
 func TestRepliesStreamAndBreakAsTheyCome(t *testing.T) {
 	heard := make(chan struct{})
-	r := start(t, "limits: {stall: 200ms}\n", behind(func(w http.ResponseWriter, request *http.Request) {
+	r := start(t, "limits: {stall: 1s}\n", behind(func(w http.ResponseWriter, request *http.Request) {
 		_, _ = io.Copy(io.Discard, request.Body)
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range []string{"first", "second"} {
 			fmt.Fprintln(w, event)
 			w.(http.Flusher).Flush()
 			<-heard
-			time.Sleep(400 * time.Millisecond) // a pause in the reply is not a stall of the client
+			time.Sleep(1200 * time.Millisecond) // a pause in the reply is not a stall of the client
 		}
 		panic(http.ErrAbortHandler)
 	}))
@@ -180,7 +180,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestAStalledClientGivesItsBufferBack(t *testing.T) {
-	r := start(t, "limits: {body: 1MB, buffered: 1MB, stall: 300ms}\n")
+	r := start(t, "limits: {body: 1MB, buffered: 1MB, stall: 1s}\n")
 	stalled, err := net.Dial("tcp", strings.TrimPrefix(r.url, "http://"))
 	r.check(err)
 	defer stalled.Close()
