@@ -2,6 +2,8 @@ module github.com/dsh-vision/dsh-vision
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/aymanbagabas/go-udiff v0.4.2

@@ -119,6 +119,24 @@ func TestThroughput(t *testing.T) {
 	row("100 KB of text, 8 clients", fmt.Sprintf("%.0f", 400/took[0].Seconds()), fmt.Sprint(int(100*took[0]/took[1]), "%"), fmt.Sprint(int(100*took[0]/took[2]), "%"))
 }
 
+func TestStartAndFirstSight(t *testing.T) {
+	const call = 300 * time.Millisecond
+	r := newRig(t, "")
+	start := medians(func() time.Duration {
+		r.ours.Kill()
+		return timed(r.restart)()
+	})
+	time.Sleep(2 * time.Second)
+	idle := r.peak()
+	r.thinking.Store(int64(call))
+	eight := medians(func() time.Duration { return r.sending(r.ours.URL, chat.history(chat.images(noise(8, side)...)...))() })
+
+	table("Measure", "dsh-vision")
+	row("From start to the first proxied reply", ms(start[0]))
+	row("Memory when idle", idle)
+	row("8 new images, in times of one 300 ms call", fmt.Sprintf("%.2f×", float64(eight[0])/float64(call)))
+}
+
 func TestNewImages(t *testing.T) {
 	r := newRig(t, "")
 	table("New file", "Until the describer is called", "Peak memory")

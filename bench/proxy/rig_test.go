@@ -38,6 +38,8 @@ type rig struct {
 	// firstCall is when the describer was first reached since it was last cleared.
 	firstCall atomic.Pointer[time.Time]
 	calls     atomic.Int64
+	// thinking is how long the describer takes, in nanoseconds.
+	thinking atomic.Int64
 	// stream, if set, writes the provider's replies.
 	stream atomic.Pointer[func(http.ResponseWriter)]
 }
@@ -76,6 +78,7 @@ func (r *rig) describe(w http.ResponseWriter, request *http.Request) {
 	now := time.Now()
 	r.firstCall.CompareAndSwap(nil, &now)
 	_, _ = io.Copy(io.Discard, request.Body)
+	time.Sleep(time.Duration(r.thinking.Load()))
 	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"Summary: call %d\n%s"}}]}`, r.calls.Add(1), strings.Repeat(`A line of \"text\".\n`, 60))
 }
@@ -94,14 +97,17 @@ func (r *rig) restart() {
 	address := testenv.FreeAddress(r)
 	r.ours = testenv.Start(r, r.command("serve", "--listen", address, "--log", filepath.Join(r.home, "server.log")))
 	r.ours.URL = "http://" + address
-	r.await(r.ours.URL + "/_vision/health")
+	r.await(r.ours.URL)
 }
 
 func (r *rig) await(address string) {
-	testenv.Eventually(r, address+" answers", func() bool {
-		response, err := client.Get(address)
-		return err == nil && response.Body.Close() == nil
-	})
+	for started := time.Now(); time.Since(started) < time.Minute; time.Sleep(200 * time.Microsecond) {
+		if response, err := client.Get(address); err == nil {
+			response.Body.Close()
+			return
+		}
+	}
+	r.Fatal(address, " does not answer")
 }
 
 func (r *rig) startNginx() {
