@@ -68,7 +68,9 @@ func presentable(err error, config Config) *Error {
 		text = withoutSecret(text, strings.TrimPrefix(value, "Bearer "))
 	}
 	_, query, _ := strings.Cut(config.BaseURL, "?")
-	text = withoutSecret(text, query)
+	for parameter := range strings.SplitSeq(query, "&") {
+		text = withoutSecret(text, parameter[strings.Index(parameter, "=")+1:])
+	}
 	text = encodedData().ReplaceAllString(text, "[data]")
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	if runes := []rune(text); len(runes) > maxMessageRunes {
