@@ -51,10 +51,16 @@ func TestDocuments(t *testing.T) {
 	m.vision.Always(fake.Answer{})
 	testenv.Eventually(t, "the page is described", func() bool { return strings.Contains(m.forwarded(server, scan).Text, "fake description") })
 
-	if _, err := exec.LookPath("soffice"); err != nil {
-		testenv.Missing(t, "soffice is not on PATH")
-	}
-	convert := exec.Command("soffice", "--headless", "--convert-to", "docx", m.file("memo.txt", []byte("Ship on Friday")))
+	// A page that the model refuses does not hold the others back.
+	m.vision.Always(fake.Answer{Status: 401})
+	scan = history(testenv.PDF("310 0 0 400 50 50 cm /Photo Do", "320 0 0 400 50 50 cm /Photo Do"))
+	wantAll(m.forwarded(server, scan).Text, "## Page 2 of 2", "is not shown")
+	server.Kill()
+	refused := m.vision.Calls() + 1
+	m.vision.Respond(func(call fake.Call) fake.Answer { return fake.Answer{Refusal: call.N == refused} })
+	wantAll(m.forwarded(m.serve(), scan).Text, "fake description", "is not shown")
+
+	convert := exec.Command(testenv.Tool(t, "soffice"), "--headless", "--convert-to", "docx", m.file("memo.txt", []byte("Ship on Friday")))
 	convert.Dir, convert.Env = m.home, testenv.Environ(m.home)
 	if output, err := convert.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)

@@ -67,7 +67,7 @@ func (a *App) build(s *settings.Settings, keys settings.Keys) (_ *Snapshot, err 
 	snapshot.Engine = describe.New(describe.Options{
 		Cache: a.Cache, Chain: chain.New(chainOptions), OCR: snapshot.OCR, Originals: originals, Journal: a.Journal, Log: a.Log,
 		Language: s.Language, Depth: describe.Depth(s.Depth), Hint: snapshot.hint(),
-		Limits:    PictureLimits(s),
+		Limits: PictureLimits(s), MaxLoad: int64(s.Limits.Body),
 		Documents: document.Options{MaxPages: s.Limits.Pages, CacheDir: filepath.Join(settings.StateDir(a.Sources.Home), "pdf-engine")},
 	})
 

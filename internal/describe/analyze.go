@@ -49,6 +49,9 @@ func (e *Engine) Analyze(ctx context.Context, caller Caller, q Query) ([]Result,
 	if err != nil {
 		return nil, err
 	}
+	if !q.plain() {
+		e.Chain.AwaitOllama(ctx)
+	}
 	w, err := e.workFor(caller, q.Describer)
 	if err != nil {
 		return nil, err
@@ -126,14 +129,14 @@ func (w work) glance(ctx context.Context, image Image, given bool) (Result, erro
 	if err != nil {
 		return Result{}, err
 	}
-	if outcome.Kind == "" {
+	if outcome.Describer == "" {
 		return Result{}, outcome.Trouble
 	}
 	if outcome.Cached {
 		w.Originals.keep(ctx, w.Cache.View(ctx), w.caller.Owner, image)
 	}
 	result := resultOf(outcome, image)
-	result.Content = outcome.Body
+	result.Method, result.Content = cmp.Or(result.Method, "text-layer"), outcome.Body
 	return result, nil
 }
 

@@ -103,7 +103,7 @@ func (w work) textInstead(ctx context.Context, q Query, files []file) (all cache
 	}
 	var bodies []string
 	for _, f := range files {
-		topic := "ocr " + q.region.String()
+		topic := "ocr " + region{box: q.region.box}.String()
 		all, err = w.Cache.Share(cache.Call{
 			ID: f.ID(), Topic: topic, Variant: w.ocrSource(), Pick: oldest(f.Image, topic, w.mayUse, cache.ByOCR),
 			Make: func(ctx context.Context) (cache.Text, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/cache"
@@ -28,20 +27,23 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 	outcomes := make(map[string]Outcome, len(images))
 	var distinct []Image
 	var fresh, retries []file
+	room := e.MaxLoad
 	for _, image := range slices.Backward(images) {
 		if _, seen := outcomes[image.Digest]; seen {
 			continue
 		}
 		outcome, known := w.recall(ctx, view, image)
-		if retry := known && w.wantsRetry(image, outcome); retry || !known {
+		if !known {
+			outcome = noteFor(image, reasonPending, ErrStillWorking)
+		}
+		if room > 0 && (!known || w.wantsRetry(image, outcome)) {
 			f, err := e.open(image)
-			switch {
+			switch room -= int64(len(f.data)); {
 			case known && err == nil:
 				retries = append(retries, f)
 			case known:
 			case err == nil:
 				fresh, image = append(fresh, f), f.Image
-				outcome = noteFor(image, reasonPending, ErrStillWorking)
 			default:
 				if outcome, err = w.settle(image, cache.Text{}, err); err != nil {
 					return nil, err
@@ -51,8 +53,10 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 		outcomes[image.Digest], distinct = outcome, append(distinct, image)
 	}
 
-	finished := w.inTurn(fresh, w.describeNew)
-	w.inTurn(slices.DeleteFunc(retries, func(f file) bool { return !w.setbacks.begin(f.Digest) }), w.improve)
+	finished := inTurn(fresh, w.plan.Width(), w.describeNew)
+	if retries = slices.DeleteFunc(retries, func(f file) bool { return !w.setbacks.begin(f.Digest) }); len(retries) > 0 {
+		inTurn(retries, w.plan.BackgroundWidth(), w.improve)
+	}
 	readable := slices.DeleteFunc(slices.Clone(distinct), func(image Image) bool { return isUnreadable(outcomes[image.Digest].Trouble) })
 	keep := sync.OnceFunc(func() {
 		for _, image := range readable {
@@ -61,9 +65,12 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 	})
 	defer time.AfterFunc(headStart, keep).Stop()
 	defer keep()
-	err = w.await(ctx, finished, len(fresh), outcomes)
+	pending := func(image Image) bool { return errors.Is(outcomes[image.Digest].Trouble, ErrStillWorking) }
+	if err = w.await(ctx, finished, fresh, outcomes); err == nil && w.plan.Specified && slices.ContainsFunc(distinct, pending) {
+		err = ErrStillWorking
+	}
 	if err != nil { // then no model was told that anything is still being read
-		distinct = slices.DeleteFunc(distinct, func(image Image) bool { return errors.Is(outcomes[image.Digest].Trouble, ErrStillWorking) })
+		distinct = slices.DeleteFunc(distinct, pending)
 	}
 	if e.Journal.record(caller.Route, distinct, outcomes); err != nil {
 		return nil, err
@@ -81,12 +88,17 @@ func (w work) recall(ctx context.Context, view cache.View, image Image) (Outcome
 	if text, ok := w.served(image)(view.Texts(ctx, image.ID())); ok {
 		return Outcome{Text: text, Cached: true}, true
 	}
-	if setback, ok := w.setbacks.get(image.Digest); ok && setback.reason != "" {
-		note := noteFor(image, setback.reason, setback.trouble)
-		note.Cached = true
-		return note, true
+	var outcome Outcome
+	switch setback, _ := w.setbacks.get(image.Digest); {
+	case setback.reason != "":
+		outcome = setback.note(image)
+	case setback.late:
+		outcome = noteFor(image, reasonPending, ErrStillWorking)
+	default:
+		return outcome, false
 	}
-	return Outcome{}, false
+	outcome.Cached = true
+	return outcome, true
 }
 
 // wantsRetry reports whether a stand-in or a note might be bettered now.
@@ -96,70 +108,12 @@ func (w work) wantsRetry(image Image, served Outcome) bool {
 	}
 	setback, _ := w.setbacks.get(image.Digest)
 	switch {
-	case setback.final || setback.working || time.Now().Before(setback.notBefore):
+	case setback.final || setback.working || setback.late || time.Now().Before(setback.notBefore):
 		return false
 	case served.IsNote() && time.Since(setback.at) > ocrRetryAfter:
 		return true
 	}
 	return w.plan.WorthTrying(chain.Job{Subject: image.Digest, Background: true})
-}
-
-type result struct {
-	digest  string
-	outcome Outcome
-	err     error
-}
-
-// inTurn works through files in the background, in order and a few at a time.
-// It does not stop when the request ends: the next one will need the texts.
-func (w work) inTurn(files []file, do func(file) (Outcome, error)) <-chan result {
-	if len(files) == 0 {
-		return nil
-	}
-	queue, results := make(chan file, len(files)), make(chan result, len(files))
-	for _, f := range files {
-		queue <- f
-	}
-	close(queue)
-	var failed atomic.Bool
-	for range min(len(files), w.plan.Width()) {
-		go func() {
-			for f := range queue {
-				if failed.Load() {
-					return // the request is lost, and more calls would fail alike
-				}
-				outcome, err := do(f)
-				results <- result{f.Digest, outcome, err}
-				if err != nil {
-					failed.Store(true)
-				}
-			}
-		}()
-	}
-	return results
-}
-
-func (w work) await(ctx context.Context, results <-chan result, count int, outcomes map[string]Outcome) error {
-	if count == 0 {
-		return nil
-	}
-	deadline := time.After(time.Until(w.caller.Deadline))
-	for range count {
-		select {
-		case done := <-results:
-			if outcomes[done.digest] = done.outcome; done.err != nil {
-				return done.err
-			}
-		case <-deadline:
-			if w.plan.Specified {
-				return ErrStillWorking
-			}
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
 }
 
 func (w work) describeNew(f file) (Outcome, error) {
@@ -190,6 +144,9 @@ func (w work) settle(image Image, text cache.Text, err error) (Outcome, error) {
 		}
 		return Outcome{Text: text, Trouble: setback.trouble}, nil
 	}
+	if missing, ok := errors.AsType[MissingError](err); ok {
+		return noteFor(image, string(missing), err), nil // the image itself may yet come another way
+	}
 	next := setback{trouble: err, reason: reasonFailed}
 	if unreadable, ok := errors.AsType[*picture.UnreadableError](err); ok {
 		next.reason, next.final = unreadable.Reason, true
@@ -198,5 +155,5 @@ func (w work) settle(image Image, text cache.Text, err error) (Outcome, error) {
 	}
 	w.setbacks.put(image.Digest, next)
 	w.Log.Warn("an image became a note", "image", image.ID(), "cause", oneLine(err.Error()))
-	return noteFor(image, next.reason, err), nil
+	return next.note(image), nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,6 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dsh-vision/dsh-vision/internal/cache"
+	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 )
 
@@ -20,19 +23,28 @@ const textLayer = "PDF text layer"
 
 var errPagesStandIn = errors.New("no model has described every page yet")
 
+// partialError holds a document of which some pages could not be read. Like a
+// note, it is served but never stored.
+type partialError struct {
+	text  cache.Text
+	cause error
+}
+
+func (e *partialError) Error() string { return "some pages could not be read: " + e.cause.Error() }
+
 // describeDocument makes the text of a PDF, page by page. Each rendered page is
 // an image in its own right, so no page is paid for twice. The whole is a
-// stand-in for as long as any page is; with upgrade, that is a failure instead.
-func (w work) describeDocument(ctx context.Context, f file, upgrade bool) (cache.Text, error) {
+// stand-in for as long as a page is. With retry, such pages are tried again.
+func (w work) describeDocument(ctx context.Context, f file, retry bool) (cache.Text, error) {
 	started := time.Now()
 	pages, err := eachPage(ctx, w, f, w.Documents, func(w work, page document.Page) (readPage, error) {
-		return w.readPage(ctx, page, upgrade)
+		return w.readPage(ctx, page, retry)
 	})
 	if err != nil {
 		return cache.Text{}, err
 	}
 
-	text := cache.Text{ID: f.ID(), Digest: f.Digest, Kind: cache.ByModel, Source: "pdf", Describer: textLayer}
+	text := cache.Text{ID: f.ID(), Digest: f.Digest, Source: "pdf", Describer: textLayer}
 	if w.plan.Specified {
 		text.Source = w.ocrSource()
 		if models := w.plan.Models(ctx); len(models) > 0 {
@@ -44,12 +56,6 @@ func (w work) describeDocument(ctx context.Context, f file, upgrade bool) (cache
 	for _, page := range pages {
 		contents = append(contents, page.content())
 		text.Describer, text.Tokens = cmp.Or(page.seen.Describer, text.Describer), text.Tokens+page.seen.Tokens
-		if page.seen.Kind == cache.ByOCR || page.seen.ID != "" && page.seen.Kind == "" {
-			text.Kind = cache.ByOCR
-		}
-	}
-	if upgrade && text.Kind != cache.ByModel {
-		return cache.Text{}, errPagesStandIn
 	}
 	if len(pages) > 0 {
 		fr.size = pageCount(pages[0].Of)
@@ -57,7 +63,29 @@ func (w work) describeDocument(ctx context.Context, f file, upgrade bool) (cache
 	}
 	text.Body = fr.by(text.Describer).around(strings.Join(contents, "\n\n"))
 	text.Created, text.Took = time.Now(), time.Since(started)
+	var cause error
+	if text.Kind, cause = kindOf(pages); cause != nil {
+		return cache.Text{}, &partialError{text, cause}
+	}
 	return text, nil
+}
+
+// kindOf returns the kind of a document's text, or why it has none yet.
+func kindOf(pages []readPage) (cache.Kind, error) {
+	kind := cache.ByModel
+	anyByModel := slices.ContainsFunc(pages, func(page readPage) bool { return page.seen.Kind == cache.ByModel })
+	for _, page := range pages {
+		failure, _ := errors.AsType[*chain.Failure](page.seen.Trouble)
+		switch {
+		case page.seen.ID == "", page.seen.Kind == cache.ByModel, isUnreadable(page.seen.Trouble):
+		case anyByModel && failure != nil && failure.Kind == backend.Rejected: // it must not hold the others back for good
+		case page.seen.Kind == "":
+			return "", page.seen.Trouble
+		default:
+			kind = page.seen.Kind // OCR; or a refusal, which binds only the model that gave it
+		}
+	}
+	return kind, nil
 }
 
 func pageCount(pages int) string {
@@ -100,7 +128,7 @@ func (w work) describeOne(ctx context.Context, image Image, upgrade bool) (Outco
 	view := w.Cache.View(ctx)
 	outcome, known := w.recall(ctx, view, image)
 	upgrade = upgrade && known && !w.plan.Specified && outcome.Kind != cache.ByModel
-	if known && !upgrade {
+	if known && !upgrade && !errors.Is(outcome.Trouble, ErrStillWorking) {
 		return outcome, nil
 	}
 	f, err := w.open(image)

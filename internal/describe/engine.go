@@ -40,12 +40,15 @@ type Options struct {
 
 	Limits    picture.Limits
 	Documents document.Options
+	// MaxLoad bounds the bytes that one request loads. File ids can name far more than a body holds.
+	MaxLoad int64
 }
 
 // Engine describes images under one set of settings.
 type Engine struct {
 	Options
 	setbacks setbacks
+	tiles    paidTiles
 }
 
 // New returns an engine.

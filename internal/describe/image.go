@@ -16,6 +16,12 @@ type Image struct {
 	Load func() ([]byte, error)
 }
 
+// MissingError is for an Image's Load to say, in words for a note, that the
+// file is not to be had from where this request had it.
+type MissingError string
+
+func (e MissingError) Error() string { return string(e) }
+
 // NewImage returns the Image of a file.
 func NewImage(data []byte) Image {
 	return Image{Digest(data), func() ([]byte, error) { return data, nil }}

@@ -26,6 +26,7 @@ type look struct {
 	whole bool
 	// join merges the replies for the tiles. Nil: one after another, as prose.
 	join func([]backend.Reply) string
+	paid *paidTiles
 }
 
 // through fits the images to a model and asks it.
@@ -44,15 +45,22 @@ func (l look) through(ctx context.Context, model *chain.Model) (backend.Reply, e
 	}
 
 	// One tile's failure does not cancel the others: a cancelled call is still billed.
-	replies := make([]backend.Reply, len(tiles))
+	key := Digest(fmt.Appendf(nil, "%q", []string{Digest(l.images[0]), model.Source(), l.task, string(l.depth)}))
+	replies := l.paid.take(key, len(tiles))
 	var group errgroup.Group
 	for i, tile := range tiles {
-		group.Go(func() (err error) {
-			replies[i], err = l.ask(ctx, model, fmt.Sprintf("This is part %d of %d of one long image. The other parts are read separately.", i+1, len(tiles)), tile)
-			return err
-		})
+		if replies[i].Text == "" {
+			group.Go(func() error {
+				reply, err := l.ask(ctx, model, fmt.Sprintf("This is part %d of %d of one long image. The other parts are read separately.", i+1, len(tiles)), tile)
+				if err == nil {
+					replies[i] = reply
+				}
+				return err
+			})
+		}
 	}
 	if err := group.Wait(); err != nil {
+		l.paid.keep(key, replies)
 		return backend.Reply{}, err
 	}
 	return l.merged(replies), nil
@@ -93,24 +101,31 @@ func (l look) ask(ctx context.Context, model *chain.Model, layout string, images
 	if err != nil {
 		return reply, err
 	}
-	text, complexImage := strings.CutSuffix(strings.TrimSpace(reply.Text), deeperMark)
-	if text = strings.TrimSpace(text); text != "" {
-		reply.Text = text
-	}
+	complexImage := cutMark(&reply)
 
 	// A describer with a fixed maxTokens would be cut off at the same place.
 	if l.depth == Auto && (complexImage && !reply.CutOff || reply.CutOff && model.Config.MaxTokens == 0) {
 		if deep, err := model.AskOptional(ctx, request(Deep)); err == nil {
 			reply.InputTokens, reply.OutputTokens = reply.InputTokens+deep.InputTokens, reply.OutputTokens+deep.OutputTokens
-			if !deep.CutOff || len(deep.Text) > len(reply.Text) {
-				reply.Text, reply.CutOff = strings.TrimSpace(deep.Text), deep.CutOff
+			if cutMark(&deep); !deep.CutOff && deep.Text != "" || len(deep.Text) > len(reply.Text) {
+				reply.Text, reply.CutOff = deep.Text, deep.CutOff
 			}
 		}
+	}
+	if reply.Text == "" {
+		return reply, &chain.Failure{Describer: model.Name, Kind: backend.Empty, Cause: "it only asked for a deeper pass", Remedy: "Set depth: deep, or choose another describer"}
 	}
 	if reply.CutOff {
 		reply.Text += "\n" + cutOffNotice
 	}
 	return reply, nil
+}
+
+// cutMark takes deeperMark off the end of a reply, and reports whether it was there.
+func cutMark(reply *backend.Reply) bool {
+	text, marked := strings.CutSuffix(strings.TrimSpace(reply.Text), deeperMark)
+	reply.Text = strings.TrimSpace(text)
+	return marked
 }
 
 func (l look) merged(replies []backend.Reply) (all backend.Reply) {

@@ -77,7 +77,7 @@ func (w work) describe(ctx context.Context, f file, background bool) (cache.Text
 		return cache.Text{}, err
 	}
 	if f.isPDF {
-		return w.describeDocument(ctx, f, false)
+		return w.describeDocument(ctx, f, background)
 	}
 	text, trouble := w.describeByModel(ctx, f, background)
 	failure, _ := errors.AsType[*chain.Failure](trouble)
@@ -111,7 +111,11 @@ func withoutNoModel(err error) error {
 
 func (w work) describeByModel(ctx context.Context, f file, background bool) (cache.Text, error) {
 	if f.isPDF {
-		return w.describeDocument(ctx, f, true)
+		text, err := w.describeDocument(ctx, f, true)
+		if err == nil && text.Kind != cache.ByModel {
+			err = errPagesStandIn
+		}
+		return text, err
 	}
 	look := look{images: [][]byte{f.data}, task: describeTask, depth: w.Depth}
 	text, err := w.byModel(ctx, f, chain.Job{Subject: f.Digest, Background: background}, look)
@@ -127,7 +131,7 @@ func (w work) frameFor(f file, notices ...string) frame {
 // frame. If they all fail, the text still names the last that was asked.
 func (w work) byModel(ctx context.Context, f file, job chain.Job, l look) (cache.Text, error) {
 	text := cache.Text{ID: f.ID(), Digest: f.Digest, Kind: cache.ByModel}
-	l.language = w.Language
+	l.language, l.paid = w.Language, &w.tiles
 	err := w.plan.Try(ctx, job, func(model *chain.Model) error {
 		started := time.Now()
 		reply, err := l.through(ctx, model)

@@ -142,10 +142,13 @@ func (e *Engine) DescribeAgain(ctx context.Context, id string) (Outcome, error) 
 	w.plan = w.plan.Insistent()
 
 	var text cache.Text
-	if old, _ := w.served(image)(e.Cache.View(ctx).Texts(ctx, id)); old.Kind == cache.ByModel && !f.isPDF {
+	switch old, _ := w.served(image)(e.Cache.View(ctx).Texts(ctx, id)); {
+	case old.Kind == cache.ByModel && f.isPDF:
+		err = errors.New("a document's text is made from its pages; forget the pages that are wrong, by their ids, and then the document")
+	case old.Kind == cache.ByModel:
 		text, err = w.describeByModel(ctx, f, false)
-	} else {
-		text, err = w.describe(ctx, f, false)
+	default:
+		text, err = w.describe(ctx, f, true)
 	}
 	if err != nil {
 		return Outcome{}, err

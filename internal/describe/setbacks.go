@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -25,6 +26,14 @@ type setback struct {
 	at        time.Time
 	notBefore time.Time
 	working   bool // a retry is under way
+	late      bool // its first try outlasted a request's deadline, and goes on
+}
+
+func (s setback) note(image Image) Outcome {
+	if partial, ok := errors.AsType[*partialError](s.trouble); ok {
+		return Outcome{Text: partial.text, Trouble: s.trouble}
+	}
+	return noteFor(image, s.reason, s.trouble)
 }
 
 type setbacks struct {
@@ -60,6 +69,25 @@ func (s *setbacks) standIn(digest string, trouble error) {
 	s.change(digest, func(found *setback) { found.trouble, found.reason = trouble, "" })
 }
 
+// lateUntil spares later turns the wait for files, until their work has ended.
+func (s *setbacks) lateUntil(ended <-chan result, files []file) {
+	digests := make([]string, len(files))
+	for i, f := range files {
+		digests[i] = f.Digest
+	}
+	mark := func(late bool) {
+		for _, digest := range digests {
+			s.change(digest, func(found *setback) { found.late = late })
+		}
+	}
+	mark(true)
+	go func() {
+		for range ended { //nolint:revive // only the end matters
+		}
+		mark(false)
+	}()
+}
+
 // begin marks a retry as under way, and reports false if one already is.
 func (s *setbacks) begin(digest string) (begun bool) {
 	s.change(digest, func(found *setback) { begun, found.working = !found.working, true })
@@ -74,6 +102,9 @@ func (s *setbacks) end(f file, err error) {
 			found.reason = ""
 		} else if f.isPDF {
 			found.notBefore = found.at.Add(documentRetryAfter)
+			if found.reason != "" && errors.As(err, new(*partialError)) {
+				found.trouble = err // it may have more pages than before
+			}
 		}
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/cache"
 	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/proxy/fetch"
 	"github.com/dsh-vision/dsh-vision/internal/proxy/files"
 	"github.com/dsh-vision/dsh-vision/internal/proxy/wire"
 )
@@ -80,8 +81,10 @@ func (x *exchange) replaceMedia(protocol *wire.Protocol, request *wire.Request) 
 		return nil, err
 	}
 	for i, m := range unseen {
-		edits = append(edits, m.AsText(outcomes[i].Body)...)
-		x.count(outcomes[i])
+		if outcomes[i].Body != "" {
+			edits = append(edits, m.AsText(outcomes[i].Body)...)
+			x.count(outcomes[i])
+		}
 	}
 	x.body.pieces = wire.Splice(x.body.bytes, edits)
 	return outcomes, nil
@@ -92,11 +95,13 @@ func (x *exchange) textsFor(view cache.View, protocol *wire.Protocol, request *w
 	var images []describe.Image
 	var positions []int
 	for i, source := range x.resolve(view, request, media, uploads) {
-		if source.missing != "" {
+		switch {
+		case source.missing == "":
+			images, positions = append(images, source.Image), append(positions, i)
+		case source.missing == fetch.NotVisual && media[i].MayBeOther: // it is the provider's to read
+		default:
 			outcomes[i].Body = describe.Note("", source.missing)
-			continue
 		}
-		images, positions = append(images, source.Image), append(positions, i)
 	}
 	if len(images) == 0 {
 		return outcomes, nil

@@ -18,6 +18,8 @@ func site(t *testing.T) (address string, fetches *atomic.Int32) {
 			t.Error("the caller's key reached the site")
 		case r.URL.Path == "/to":
 			http.Redirect(w, r, r.URL.RawQuery, http.StatusFound)
+		case r.URL.Path == "/table.csv":
+			_, _ = w.Write([]byte("a,b\n1,2\n"))
 		case r.URL.Path == "/gone":
 			http.NotFound(w, r)
 		default:
@@ -71,4 +73,25 @@ func TestAURLThatFailsIsAConstantNote(t *testing.T) {
 	}
 	r.wantNone(r.log.String(), "secret")
 	r.wantAll(r.told(chat(byURL(address))), "limits.file")
+}
+
+func TestAURLOfAnotherKindOfFileIsLeftToTheProvider(t *testing.T) {
+	address, _ := site(t)
+	r := start(t, allowing(address))
+	body := `{"model":"m","input":[{"role":"user","content":[{"type":"input_file","file_url":"` + address + `/table.csv"}]}]}`
+	if r.do("POST", "/v1/responses", body); string(r.last().Body) != body {
+		t.Errorf("it became %s", r.last().Body)
+	}
+	r.wantAll(r.told(chat(byURL(address+"/table.csv"))), "neither an image nor a PDF")
+}
+
+func TestAURLIsFetchedAgainOnlyOnceItsImageIsForgotten(t *testing.T) {
+	address, fetches := site(t)
+	r, body := start(t, allowing(address)+"originals: {keep: false}\n"), chat(byURL(address))
+	first := r.told(body)
+	if r.configure(allowing(address)); r.told(body) != first || fetches.Load() != 1 {
+		t.Errorf("%d fetches", fetches.Load())
+	}
+	r.check(r.app.Current().Forget(t.Context(), ""))
+	r.wantAll(r.told(body), describedAs+" 2")
 }

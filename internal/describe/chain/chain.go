@@ -155,6 +155,14 @@ func (c *Chain) discovered(caller Caller) []Describer {
 	return models
 }
 
+// AwaitOllama waits until it is known whether there is a local Ollama, if one
+// may be used. Until then a plan knows neither its name nor its stored answers.
+func (c *Chain) AwaitOllama(ctx context.Context) {
+	if c.options.Specified == "" && c.options.Listed == nil {
+		c.ollama.find(ctx)
+	}
+}
+
 // Choices lists the describers that specified mode can name, besides OCR.
 func (c *Chain) Choices() []Describer {
 	choices := slices.Clone(c.options.Listed)
@@ -211,6 +219,16 @@ func (p Plan) Width() int {
 	width := defaultConcurrency
 	if len(p.models) > 0 {
 		width = p.models[0].concurrency()
+	}
+	return width
+}
+
+// BackgroundWidth is Width for work that nobody waits for. It leaves no line in
+// front of a model that takes few calls at once.
+func (p Plan) BackgroundWidth() int {
+	width := p.Width()
+	for _, d := range p.knownModels() {
+		width = min(width, d.concurrency())
 	}
 	return width
 }

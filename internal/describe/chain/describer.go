@@ -96,7 +96,7 @@ func (d Describer) identity() string {
 	if d.kept != nil {
 		return d.Name // two entries may differ in their parameters alone
 	}
-	key := sha256.Sum256([]byte(d.Config.Key))
+	key := sha256.Sum256([]byte(d.Config.Key + " " + d.Config.Headers["Api-Key"]))
 	return d.Config.API + " " + d.Source() + " " + hex.EncodeToString(key[:8])
 }
 

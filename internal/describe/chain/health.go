@@ -34,13 +34,14 @@ type health struct {
 	rest     time.Duration // zero: the breaker is closed
 	cost     time.Duration // of the call that opened it
 	subjects map[string]setback
-	answered bool
+	answers  int
 }
 
 type setback struct {
 	failure *Failure
 	rest    time.Duration
 	since   time.Time
+	answers int // the describer's, by then
 }
 
 func (c *Chain) healthOf(owner string, d Describer) *health {
@@ -89,14 +90,14 @@ func (h *health) objection(job Job, now time.Time) *Failure {
 func (h *health) succeeded() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.last, h.rest, h.answered = nil, 0, true
+	h.last, h.rest, h.answers = nil, 0, h.answers+1
 }
 
 func (h *health) failed(subject string, f *Failure, started, now time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	earlier, again := h.subjects[subject]
-	next := setback{failure: f, since: now}
+	next := setback{failure: f, since: now, answers: h.answers}
 	if again && started.After(earlier.since) {
 		next.rest = doubled(earlier.rest, firstImageRest, longImageRest)
 	}
@@ -107,10 +108,11 @@ func (h *health) failed(subject string, f *Failure, started, now time.Time) {
 
 	closed := h.rest == 0
 	if f.Kind == backend.Rejected || again && closed {
-		return // the image is the likelier cause
+		return // the image is the cause
 	}
-	// One server error or empty reply may be the image's doing too, until a second image meets it.
-	doubtful := f.Kind == backend.Empty || f.Kind == backend.Busy && f.retryAfter == 0
+	// So may be one server error, empty reply, or complaint of a describer that has
+	// worked, until a second image meets it.
+	doubtful := f.Kind == backend.Empty || f.Kind == backend.Busy && f.retryAfter == 0 || f.Kind == backend.Misconfigured && h.answers > 0
 	confirmed := h.last != nil && h.last.Kind == f.Kind
 	h.last = f
 	if closed && doubtful && !confirmed {
@@ -121,6 +123,15 @@ func (h *health) failed(subject string, f *Failure, started, now time.Time) {
 	}
 	h.opened, h.cost = now, now.Sub(started)
 	h.rest = max(doubled(h.rest, firstRest, longRest), min(f.retryAfter, longImageRest))
+}
+
+// blamesImage reports whether a failure is the image's doing, whatever the
+// service calls it: it failed before, and other images have succeeded since.
+func (h *health) blamesImage(subject string, f *Failure) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	earlier, again := h.subjects[subject]
+	return again && earlier.failure.Kind == f.Kind && h.answers > earlier.answers && (f.Kind == backend.Empty || f.Kind == backend.Misconfigured)
 }
 
 func doubled(rest, first, longest time.Duration) time.Duration {
@@ -146,7 +157,7 @@ func (p Plan) Health(d Describer) Health {
 	resting := !p.Specified && h.objection(Job{}, p.chain.options.Now()) != nil
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return Health{Answered: h.answered, Failure: h.last, Resting: resting}
+	return Health{Answered: h.answers > 0, Failure: h.last, Resting: resting}
 }
 
 // WorthTrying reports, without waiting, whether Try would call any model.

@@ -99,6 +99,9 @@ func (m *Model) ask(ctx context.Context, request backend.Request, counts bool) (
 	case ctx.Err() != nil:
 		return reply, ctx.Err()
 	case counts:
+		if m.plan.Specified && m.health.blamesImage(m.job.Subject, failure) {
+			failure.Kind = backend.Rejected // or it would fail every turn of its conversation
+		}
 		m.health.failed(m.job.Subject, failure, started, now())
 	}
 	return reply, failure

@@ -14,12 +14,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/dsh-vision/dsh-vision/internal/cache"
 	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
 const (
@@ -38,7 +38,9 @@ const (
 	reasonTooLarge = "the file at its address is past the size limit; shrink it, or raise limits.file"
 	reasonFailed   = "its address could not be fetched; attach the file instead"
 	reasonLater    = "its address has not been fetched yet, and will be on a later turn"
-	reasonChanged  = "its address now holds another image; attach the file instead"
+	reasonNotKept  = "the copy that was fetched from its address is not kept any more; attach the file instead"
+	// NotVisual is the reason for a file of some other kind.
+	NotVisual = "its address holds neither an image nor a PDF; attach the file instead"
 )
 
 // Options is what a Fetcher works with.
@@ -106,7 +108,7 @@ func (b *Batch) Image(ctx context.Context, address string) (_ describe.Image, mi
 		if found.data != nil {
 			return found.data, nil
 		}
-		return b.reload(ctx, address, found.digest)
+		return b.original(ctx, found.digest)
 	}}, ""
 }
 
@@ -116,40 +118,40 @@ type finding struct {
 }
 
 func (b *Batch) find(ctx context.Context, name, address string) finding {
-	// A refusal is not remembered: it is quick, and a changed setting must apply at once.
 	if held, err := b.held.Stat(ctx, b.view, name); err == nil {
-		if !strings.HasPrefix(held.Meta, failureMark) && time.Until(held.Expires) < rememberImage/2 {
-			b.held.Extend(ctx, name, time.Now().Add(rememberImage))
+		if strings.HasPrefix(held.Meta, failureMark) {
+			return finding{digest: held.Meta}
 		}
-		return finding{digest: held.Meta}
+		if _, err := b.Originals.Find(ctx, b.owner, describe.Image{Digest: held.Meta}.ID()); err == nil { // else it has been forgotten
+			if time.Until(held.Expires) < rememberImage/2 {
+				b.held.Extend(ctx, name, time.Now().Add(rememberImage))
+			}
+			return finding{digest: held.Meta}
+		}
 	}
 	data, reason := b.download(ctx, address)
-	found, life := finding{describe.Digest(data), data}, rememberImage
-	if reason != "" {
-		found, life = finding{digest: failureMark + reason}, rememberFailure
+	found, life := finding{digest: failureMark + reason}, rememberImage
+	switch reason {
+	case "":
+		found = finding{describe.Digest(data), data}
+	case reasonFailed, reasonTooLarge:
+		life = rememberFailure
+	case reasonPrivate, reasonLater:
+		return found // these cost nothing, and a changed setting must apply at once
 	}
-	if reason == "" || reason == reasonFailed {
-		// Unrecorded, it is only fetched again on the next turn.
-		_ = b.held.Put(ctx, cache.BlobInfo{Name: name, Meta: found.digest, Expires: time.Now().Add(life)}, nil)
-	}
+	// Unrecorded, it is only fetched again on the next turn.
+	_ = b.held.Put(ctx, cache.BlobInfo{Name: name, Meta: found.digest, Expires: time.Now().Add(life)}, nil)
 	return found
 }
 
-// reload gets the bytes of an image that was fetched on an earlier turn.
-func (b *Batch) reload(ctx context.Context, address, digest string) ([]byte, error) {
+// original returns the bytes of an image that was fetched on an earlier turn.
+func (b *Batch) original(ctx context.Context, digest string) ([]byte, error) {
 	if original, err := b.Originals.Find(ctx, b.owner, describe.Image{Digest: digest}.ID()); err == nil && original.Digest == digest {
 		if data, err := original.Load(); err == nil {
 			return data, nil
 		}
 	}
-	data, reason := b.download(ctx, address)
-	if reason == "" && describe.Digest(data) != digest {
-		reason = reasonChanged
-	}
-	if reason != "" {
-		return nil, &picture.UnreadableError{Reason: reason}
-	}
-	return data, nil
+	return nil, describe.MissingError(reasonNotKept)
 }
 
 func (b *Batch) download(ctx context.Context, address string) (data []byte, reason string) {
@@ -171,6 +173,9 @@ func (b *Batch) download(ctx context.Context, address string) (data []byte, reas
 		}
 		b.Log.Warn("an image URL could not be fetched", "cause", err)
 		return nil, reasonFailed
+	}
+	if kind := mimetype.Detect(data).String(); !strings.HasPrefix(kind, "image/") && kind != "application/pdf" {
+		return nil, NotVisual
 	}
 	return data, ""
 }

@@ -46,7 +46,7 @@ func chatMedia(part value) *Media {
 		return nil
 	}
 	file := part.get("file")
-	m := &Media{Document: file.exists()}
+	m := &Media{Document: file.exists(), MayBeOther: true}
 	if !file.exists() {
 		file = part // DSH sends its images in this flat form
 	}

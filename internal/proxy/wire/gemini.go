@@ -2,7 +2,9 @@ package wire
 
 import (
 	"iter"
+	"mime"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 )
@@ -95,11 +97,15 @@ func geminiMedia(part value) *Media {
 	}
 	for file := range part.all("file_data") {
 		labels, uri := file.texts("mime_type"), file.get("file_uri")
+		address, err := url.Parse(uri.text())
+		if len(labels) == 0 && err == nil { // the label is optional
+			labels = []string{mime.TypeByExtension(path.Ext(address.Path))}
+		}
 		if !isVisual(value{}, labels...) {
 			continue
 		}
 		m := &Media{Document: slices.Contains(labels, "application/pdf")}
-		if address, err := url.Parse(uri.text()); err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "generativelanguage.googleapis.com" {
+		if err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "generativelanguage.googleapis.com" {
 			return m.locate(uri, value{})
 		}
 		if !m.Document { // a PDF in the provider's own store is the provider's to read

@@ -18,6 +18,8 @@ type Media struct {
 	Models []string
 	// Document is true where the protocol expects a document and not an image.
 	Document bool
+	// MayBeOther is true where a URL could as well hold a file of any other kind.
+	MayBeOther bool
 
 	Inline Payload
 	URL    string

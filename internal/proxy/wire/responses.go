@@ -93,7 +93,7 @@ func findInPart(r *Request, part value, textType string) {
 		if !content.exists() {
 			content = part.get("file_url")
 		}
-		if m = (&Media{Document: true}).locate(content, part.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual(content) {
+		if m = (&Media{Document: true, MayBeOther: true}).locate(content, part.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual(content) {
 			return
 		}
 	default:

@@ -114,6 +114,9 @@ func TestEveryPosition(t *testing.T) {
 			{"inlineData":{"mimeType":"image/png","data":"$PNG"}}, {"inlineData":{"mimeType":"audio/wav","data":""}}, {"inlineData":{"mimeType":"image/png","data":"$PNG"}}]}}]}]}}`,
 			`{"generateContentRequest":{"contents":[{"parts":[{"functionResponse":{"name":"f","parts":[
 			{"inlineData":{"mimeType":"audio/wav","data":""}}]}},{"text":"T0\nT1"}]}]}}`},
+		{"gemini: a file with no label", geminiPath,
+			`{"contents":[{"parts":[{"fileData":{"fileUri":"https://example.test/a.PNG?v=1"}},{"fileData":{"fileUri":"https://example.test/watch"}}]}]}`,
+			`{"contents":[{"parts":[{"text":"T0"},{"fileData":{"fileUri":"https://example.test/watch"}}]}]}`},
 		{"gemini: objects in the place of lists", geminiPath,
 			`{"contents":{"parts":{"function_response":{"parts":{"inline_data":{"mime_type":"image/png","data":"$PNG"}}}}}}`,
 			`{"contents":{"parts":[{"function_response":{"parts":[]}},{"text":"T0"}]}}`},

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/internal/fake"
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
+)
+
+// failOn gives one image a scripted answer, and describes every other.
+func (r *rig) failOn(image []byte, answer fake.Answer) {
+	r.vision.Respond(func(call fake.Call) fake.Answer {
+		if bytes.Equal(call.Images[0].Data, image) {
+			return answer
+		}
+		return fake.Answer{}
+	})
+}
+
+var vagueFailures = []fake.Answer{{Empty: true}, {Status: 400, Message: "no"}, {Text: "I don't see any image in your message."}}
+
+func TestOneBadImageDoesNotBlockASpecifiedConversationForGood(t *testing.T) {
+	for _, answer := range vagueFailures {
+		r, bad := start(t, specified), newImage()
+		r.failOn(bad, answer)
+		for range 2 {
+			r.wantRefusal(r.post(chat(inline(bad))), 400, "eyes")
+			r.told(chat(inline(newImage())))
+		}
+		r.wantAll(r.told(chat(inline(bad))), "is not shown")
+	}
+}
+
+func TestOneBadImageDoesNotOpenTheBreaker(t *testing.T) {
+	for _, answer := range vagueFailures {
+		r, bad := start(t, twoDescribers), newImage()
+		r.failOn(bad, answer)
+		r.told(chat(inline(newImage())))
+		r.wantAll(r.told(chat(inline(bad))), `by="backup"`)
+		r.wantAll(r.told(chat(inline(newImage()))), `by="eyes"`)
+	}
+}
+
+func TestAnImagePastTheDeadlineIsWaitedForOnce(t *testing.T) {
+	r, body := start(t, oneDescriber+"limits: {describing: 50ms}\n"), chat(inline(newImage()))
+	release := hold(r.vision)
+	note := r.told(body)
+	r.app.Current().Proxy.Limits.Describing *= 1e6 // a second wait would now never end
+	if r.told(body) != note {
+		t.Error("the note changed")
+	}
+	release()
+	testenv.Eventually(t, "it is served", func() bool { return strings.Contains(r.told(body), describedAs) })
+	r.wantCalls(1, 0)
+}
+
+func TestUploadsAreLoadedABodysWorthAtATime(t *testing.T) {
+	r := start(t, oneDescriber+"limits: {body: 10KB}\n")
+	body := chat(byID(r.uploaded(newImage())), byID(r.uploaded(newImage())), byID(r.uploaded(newImage())))
+	for _, want := range []int{2, 3} { // 7 KB each
+		if told := r.told(body); strings.Count(told, describedAs) != want {
+			t.Errorf("want %d descriptions in: %s", want, told)
+		}
+	}
+}
+
+func TestOnlyTheTileThatFailedIsPaidForAgain(t *testing.T) {
+	r, body := start(t, specified), chat(inline(testenv.Page(900, 9000)))
+	r.vision.Respond(func(call fake.Call) fake.Answer { return fake.Answer{Empty: call.N == 1} })
+	r.wantRefusal(r.post(body), 400)
+	tiles := r.vision.Calls()
+	r.wantAll(r.told(body), fmt.Sprintf("Part %d of %[1]d", tiles))
+	r.wantCalls(tiles+1, 0)
+}
+
+func TestAskingForADeeperPassIsNoDescription(t *testing.T) {
+	r := start(t, twoDescribers)
+	r.vision.Always(fake.Answer{Text: "[needs a deeper pass]"})
+	r.wantAll(r.told(chat(inline(newImage()))), `by="backup"`)
+}
+
+func TestAnOllamasAnswerIsFoundAfterARestart(t *testing.T) {
+	ollama := fake.NewVision(t, "ollama")
+	t.Setenv("OLLAMA_HOST", ollama.URL)
+	r, input := start(t, ""), describe.Input{Data: newImage()}
+	for _, describer := range []string{"", "", "ollama/" + ollama.Model} {
+		r.restart()
+		_, err := r.app.Current().Engine.Analyze(t.Context(), describe.Caller{}, describe.Query{Inputs: []describe.Input{input}, Instructions: "Why?", Describer: describer})
+		r.check(err)
+	}
+	if ollama.Calls() != 1 {
+		t.Errorf("%d calls", ollama.Calls())
+	}
+}
