@@ -24,40 +24,16 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make(map[string]Outcome, len(images))
-	var distinct []Image
-	var fresh, retries []file
-	room := e.MaxLoad
-	for _, image := range slices.Backward(images) {
-		if _, seen := outcomes[image.Digest]; seen {
-			continue
-		}
-		outcome, known := w.recall(ctx, view, image)
-		if !known {
-			outcome = noteFor(image, reasonPending, ErrStillWorking)
-		}
-		if room > 0 && (!known || w.wantsRetry(image, outcome)) {
-			f, err := e.open(image)
-			switch room -= int64(len(f.data)); {
-			case known && err == nil:
-				retries = append(retries, f)
-			case known:
-			case err == nil:
-				fresh, image = append(fresh, f), f.Image
-			default:
-				if outcome, err = w.settle(image, cache.Text{}, err); err != nil {
-					return nil, err
-				}
-			}
-		}
-		outcomes[image.Digest], distinct = outcome, append(distinct, image)
+	batch, err := w.triage(ctx, view, images)
+	if err != nil {
+		return nil, err
 	}
-
-	finished := inTurn(fresh, w.plan.Width(), w.describeNew)
-	if retries = slices.DeleteFunc(retries, func(f file) bool { return !w.setbacks.begin(f.Digest) }); len(retries) > 0 {
+	finished := inTurn(batch.fresh, w.plan.Width(), w.describeNew)
+	if retries := slices.DeleteFunc(batch.retries, func(f file) bool { return !w.setbacks.begin(f.Digest) }); len(retries) > 0 {
 		inTurn(retries, w.plan.BackgroundWidth(), w.improve)
 	}
-	readable := slices.DeleteFunc(slices.Clone(distinct), func(image Image) bool { return isUnreadable(outcomes[image.Digest].Trouble) })
+
+	readable := slices.DeleteFunc(slices.Clone(batch.images), batch.isUnreadable)
 	keep := sync.OnceFunc(func() {
 		for _, image := range readable {
 			e.Originals.keep(ctx, view, caller.Owner, image)
@@ -65,22 +41,72 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 	})
 	defer time.AfterFunc(headStart, keep).Stop()
 	defer keep()
-	pending := func(image Image) bool { return errors.Is(outcomes[image.Digest].Trouble, ErrStillWorking) }
-	if err = w.await(ctx, finished, fresh, outcomes); err == nil && w.plan.Specified && slices.ContainsFunc(distinct, pending) {
+
+	err = w.await(ctx, finished, batch.fresh, batch.outcomes)
+	if err == nil && w.plan.Specified && slices.ContainsFunc(batch.images, batch.isPending) {
 		err = ErrStillWorking
 	}
-	if err != nil { // then no model was told that anything is still being read
-		distinct = slices.DeleteFunc(distinct, pending)
-	}
-	if e.Journal.record(caller.Route, distinct, outcomes); err != nil {
+	if err != nil {
+		// No model was told that anything is still being read.
+		e.Journal.record(caller.Route, slices.DeleteFunc(batch.images, batch.isPending), batch.outcomes)
 		return nil, err
 	}
+	e.Journal.record(caller.Route, batch.images, batch.outcomes)
 
 	inOrder := make([]Outcome, len(images))
 	for i, image := range images {
-		inOrder[i] = outcomes[image.Digest]
+		inOrder[i] = batch.outcomes[image.Digest]
 	}
 	return inOrder, nil
+}
+
+// batch is the images of one request, sorted by what each of them needs.
+type batch struct {
+	images   []Image            // each once, newest first
+	outcomes map[string]Outcome // by digest: what would be served now
+	fresh    []file             // the request waits for these
+	retries  []file             // these are tried again in the background
+}
+
+func (b batch) isUnreadable(image Image) bool {
+	return isUnreadable(b.outcomes[image.Digest].Trouble)
+}
+
+func (b batch) isPending(image Image) bool {
+	return errors.Is(b.outcomes[image.Digest].Trouble, ErrStillWorking)
+}
+
+// triage loads the images that need a call, newest first, up to MaxLoad bytes.
+// The rest wait for a later turn.
+func (w work) triage(ctx context.Context, view cache.View, images []Image) (batch, error) {
+	b := batch{outcomes: make(map[string]Outcome, len(images))}
+	room := w.MaxLoad
+	for _, image := range slices.Backward(images) {
+		if _, seen := b.outcomes[image.Digest]; seen {
+			continue
+		}
+		outcome, known := w.recall(ctx, view, image)
+		if !known {
+			outcome = noteFor(image, reasonPending, ErrStillWorking)
+		}
+		if room > 0 && (!known || w.wantsRetry(image, outcome)) {
+			f, err := w.open(image)
+			room -= int64(len(f.data))
+			switch {
+			case known && err == nil:
+				b.retries = append(b.retries, f)
+			case known: // what it has will do
+			case err == nil:
+				b.fresh, image = append(b.fresh, f), f.Image
+			default:
+				if outcome, err = w.settle(image, cache.Text{}, err); err != nil {
+					return batch{}, err
+				}
+			}
+		}
+		b.outcomes[image.Digest], b.images = outcome, append(b.images, image)
+	}
+	return b, nil
 }
 
 // recall returns what can be served for an image without waiting.
@@ -89,7 +115,7 @@ func (w work) recall(ctx context.Context, view cache.View, image Image) (Outcome
 		return Outcome{Text: text, Cached: true}, true
 	}
 	var outcome Outcome
-	switch setback, _ := w.setbacks.get(image.Digest); {
+	switch setback := w.setbacks.get(image.Digest); {
 	case setback.reason != "":
 		outcome = setback.note(image)
 	case setback.late:
@@ -106,7 +132,7 @@ func (w work) wantsRetry(image Image, served Outcome) bool {
 	if w.plan.Specified || served.Kind == cache.ByModel {
 		return false
 	}
-	setback, _ := w.setbacks.get(image.Digest)
+	setback := w.setbacks.get(image.Digest)
 	switch {
 	case setback.final || setback.working || setback.late || time.Now().Before(setback.notBefore):
 		return false
@@ -124,7 +150,7 @@ func (w work) describeNew(f file) (Outcome, error) {
 // improve tries again for an image that has a stand-in or a note.
 func (w work) improve(f file) (Outcome, error) {
 	share := w.shareUpgrade
-	if setback, _ := w.setbacks.get(f.Digest); setback.reason != "" {
+	if w.setbacks.get(f.Digest).reason != "" {
 		share = w.shareDescription // OCR is better than a note
 	}
 	text, err := share(f, true)(context.Background())
@@ -138,7 +164,7 @@ func (w work) improve(f file) (Outcome, error) {
 // settle turns the end of a call into what is served, or into the request's failure.
 func (w work) settle(image Image, text cache.Text, err error) (Outcome, error) {
 	if err == nil {
-		setback, _ := w.setbacks.get(image.Digest)
+		setback := w.setbacks.get(image.Digest)
 		if text.Kind != cache.ByOCR {
 			setback.trouble = nil
 		}

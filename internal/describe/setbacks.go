@@ -41,11 +41,11 @@ type setbacks struct {
 	byDigest map[string]setback
 }
 
-func (s *setbacks) get(digest string) (setback, bool) {
+// get returns the zero setback for an image that has had none.
+func (s *setbacks) get(digest string) setback {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	found, ok := s.byDigest[digest]
-	return found, ok
+	return s.byDigest[digest]
 }
 
 func (s *setbacks) change(digest string, edit func(*setback)) {
