@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"log/slog"
 	"mime/multipart"
@@ -236,12 +237,16 @@ func TestStreams(t *testing.T) {
 
 func TestLookingAgain(t *testing.T) {
 	empty, full, file := newRig(t, ""), newRig(t, ""), noise(1, side)[0]
-	store, err := sqlite.Open(t.Context(), filepath.Join(full.home, "dsh-vision", "store.db"), slog.Default())
-	for i := 0; i < 100_000 && err == nil; i++ {
+	texts, body := make([]cache.Text, 100_000), strings.Repeat("A line of text.\n", 80)
+	for i := range texts {
 		image := describe.NewImage(fmt.Append(nil, i))
-		err = store.Add(t.Context(), cache.Text{ID: image.ID(), Digest: image.Digest, Kind: cache.ByModel, Body: strings.Repeat("A line of text.\n", 80)})
+		texts[i] = cache.Text{ID: image.ID(), Digest: image.Digest, Kind: cache.ByModel, Body: body}
 	}
-	if err != nil || store.Close() != nil {
+	store, err := sqlite.Open(t.Context(), filepath.Join(full.home, "dsh-vision", "store.db"), slog.Default())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(store.AddAll(t.Context(), texts), store.Close()); err != nil {
 		t.Fatal(err)
 	}
 

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -147,17 +148,14 @@ func (s *Store) salvage(ctx context.Context, path string) (recovered int) {
 	damaged := connect(path, 1)
 	defer damaged.Close()
 	// A scan stops at the first bad page, so come at it from both ends.
-	head, err := queryAll(ctx, damaged, scanText, "SELECT json FROM texts ORDER BY seq")
+	texts, err := queryAll(ctx, damaged, scanText, "SELECT json FROM texts ORDER BY seq")
 	if err != nil {
 		tail, _ := queryAll(ctx, damaged, scanText, "SELECT json FROM texts ORDER BY seq DESC")
-		for i := range tail {
-			head = append(head, tail[len(tail)-1-i])
-		}
+		slices.Reverse(tail)
+		texts = append(texts, tail...)
 	}
-	for _, text := range head {
-		if s.Add(ctx, text) == nil {
-			recovered++
-		}
+	if s.AddAll(ctx, texts) != nil {
+		return 0
 	}
-	return recovered
+	return len(texts)
 }

@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"time"
 
@@ -21,13 +20,22 @@ func (s *Store) Texts(ctx context.Context, id string) ([]cache.Text, error) {
 
 // Add implements cache.Store.
 func (s *Store) Add(ctx context.Context, text cache.Text) error {
-	encoded, err := json.Marshal(text)
-	if err != nil {
-		return err
+	return s.AddAll(ctx, []cache.Text{text})
+}
+
+// AddAll is Add for many texts, in one transaction.
+func (s *Store) AddAll(ctx context.Context, texts []cache.Text) error {
+	var statements []statement
+	for _, text := range texts {
+		encoded, err := json.Marshal(text)
+		if err != nil {
+			return err
+		}
+		statements = append(statements,
+			statement{nextGeneration + " WHERE ?1 = '' AND EXISTS (SELECT 1 FROM texts WHERE id = ?2)", []any{text.Topic, text.ID}},
+			statement{"INSERT INTO texts (id, slot, json) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", []any{text.ID, text.Slot(), string(encoded)}})
 	}
-	return s.write(ctx,
-		statement{nextGeneration + " WHERE ?1 = '' AND EXISTS (SELECT 1 FROM texts WHERE id = ?2)", []any{text.Topic, text.ID}},
-		statement{"INSERT INTO texts (id, slot, json) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", []any{text.ID, text.Slot(), string(encoded)}})
+	return s.writeToDisk(ctx, statements...)
 }
 
 // Forget implements cache.Store.
@@ -36,7 +44,7 @@ func (s *Store) Forget(ctx context.Context, id string) error {
 	if id == "" {
 		removal = statement{query: "DELETE FROM texts"}
 	}
-	return s.write(ctx, removal, statement{query: nextGeneration})
+	return s.writeToDisk(ctx, removal, statement{query: nextGeneration})
 }
 
 // CountTexts implements cache.Store.
@@ -124,46 +132,6 @@ func (s *Store) Sweep(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-type statement struct {
-	query string
-	args  []any
-}
-
-// write runs statements as one transaction.
-func (s *Store) write(ctx context.Context, statements ...statement) error {
-	tx, err := s.writer.BeginTx(ctx, nil)
-	if err != nil {
-		return s.checked(err)
-	}
-	defer tx.Rollback() //nolint:errcheck // it does nothing after a commit
-	for _, next := range statements {
-		if _, err := tx.ExecContext(ctx, next.query, next.args...); err != nil {
-			return s.checked(err)
-		}
-	}
-	return s.checked(tx.Commit())
-}
-
-type row interface{ Scan(into ...any) error }
-
-// queryAll returns the rows of a query; on an error, those before it.
-func queryAll[T any](ctx context.Context, db *sql.DB, scan func(row) (T, error), query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		next, err := scan(rows)
-		if err != nil {
-			return all, err
-		}
-		all = append(all, next)
-	}
-	return all, rows.Err()
 }
 
 func scanText(r row) (text cache.Text, err error) {
