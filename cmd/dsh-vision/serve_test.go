@@ -118,6 +118,24 @@ func TestShutdownLetsAReplyFinish(t *testing.T) {
 	}
 }
 
+func TestStatusFindsTheServerAfterABadEdit(t *testing.T) {
+	m := newMachine(t, "")
+	server := m.serve()
+	m.configure("mdoe: auto")
+	status := func() (stdout, stderr string, err error) {
+		cmd := m.command("status")
+		cmd.Env = append(cmd.Env, "DSH_VISION_LISTEN="+strings.TrimPrefix(server.URL, "http://"))
+		return outputs(cmd)
+	}
+	if stdout, stderr, err := status(); err != nil || !strings.Contains(stdout, "running at "+server.URL) || !strings.Contains(stdout, "mdoe") {
+		t.Errorf("while it runs: %v\n%s%s", err, stdout, stderr)
+	}
+	server.Kill()
+	if stdout, stderr, err := status(); err == nil || !strings.Contains(stderr, "mdoe") {
+		t.Errorf("once it is down: %v\n%s%s", err, stdout, stderr)
+	}
+}
+
 func TestServeSaysWhereImagesGo(t *testing.T) {
 	m := newMachine(t, "")
 	server := m.serve()

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 )
 
@@ -28,8 +29,12 @@ func status(cmd *cobra.Command) error {
 		return err
 	}
 	server, badSettings := daemonOf(sources)
-	if server.Listen == "" {
-		return badSettings
+	if server.Listen == "" { // a server outlives a bad edit, and a container's health check must still find it
+		withoutFile, err := settings.LoadDraft(sources, nil)
+		if err != nil {
+			return badSettings
+		}
+		server.Listen = withoutFile.Listen
 	}
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(cmd.OutOrStdout(), "%-8s%s\n", label, fmt.Sprintf(format, args...))
@@ -53,7 +58,11 @@ func status(cmd *cobra.Command) error {
 	if server.LastListen() != "" {
 		row("log", "%s", daemon.LogFile(server.Dir))
 	}
-	if errors.Is(err, daemon.ErrDown) {
+	switch {
+	case err == nil && badSettings != nil:
+		row("note", "the server keeps its last good settings: %v", badSettings)
+		return nil
+	case errors.Is(err, daemon.ErrDown):
 		state := "is not running"
 		if server.Stopped() {
 			state = "was stopped"
