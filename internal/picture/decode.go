@@ -13,6 +13,9 @@ import (
 // that needs more than this has the budget to itself.
 const memoryBudget = 512 << 20
 
+// workingBytes is what a pixel costs: as decoded, and in two working copies.
+const workingBytes = 12
+
 var memory = semaphore.NewWeighted(memoryBudget)
 
 // Decode calls use with a file's pixels, upright and opaque, with their origin
@@ -27,17 +30,23 @@ func Decode(ctx context.Context, data []byte, use func(*image.RGBA) error) error
 	})
 }
 
+// reserve waits for room in the budget. Whoever holds some must not ask for more.
+func reserve(ctx context.Context, size image.Point, bytesPerPixel float64) (release func(), err error) {
+	need := int64(min(bytesPerPixel*float64(size.X)*float64(size.Y), memoryBudget))
+	return func() { memory.Release(need) }, memory.Acquire(ctx, need)
+}
+
 // withPixels calls use with the image as its decoder returns it.
 func (f *file) withPixels(ctx context.Context, use func(stored image.Image) error) error {
-	bytesPerPixel := 12.0 // as decoded, and two working copies
+	bytesPerPixel := float64(workingBytes)
 	if model := f.stored.ColorModel; model == color.RGBA64Model || model == color.NRGBA64Model {
 		bytesPerPixel += 4
 	}
-	need := int64(min(bytesPerPixel*float64(f.stored.Width)*float64(f.stored.Height), memoryBudget))
-	if err := memory.Acquire(ctx, need); err != nil {
+	release, err := reserve(ctx, f.size(), bytesPerPixel)
+	if err != nil {
 		return err
 	}
-	defer memory.Release(need)
+	defer release()
 	stored, err := f.decodeSafely()
 	if err != nil {
 		return err

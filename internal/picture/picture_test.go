@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"image"
@@ -16,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 var (
@@ -133,6 +135,34 @@ func TestEncodePNGIsLossless(t *testing.T) {
 	img := noise(37, 23)
 	if got := toRGBA(load(t, EncodePNG(img))); !bytes.Equal(got.Pix, img.Pix) {
 		t.Error("pixels changed")
+	}
+}
+
+func TestStack(t *testing.T) {
+	magenta := color.RGBA{R: 0xff, B: 0xff, A: 0xff}
+	files := [][]byte{save(t, png.Encode, canvas(100, 40, color.White)), save(t, png.Encode, canvas(60, 50, color.Black))}
+	data, err := Stack(t.Context(), files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sheet := load(t, data)
+	if size := sheet.Bounds().Size(); size != image.Pt(100, 102) {
+		t.Fatalf("the sheet is %v", size)
+	}
+	for at, want := range map[image.Point]color.Color{{99, 39}: color.White, {0, 40}: magenta, {0, 51}: magenta, {0, 52}: color.Black, {60, 101}: magenta} {
+		if got := sheet.At(at.X, at.Y); !near(got, want) {
+			t.Errorf("%v is %v, want %v", at, got, want)
+		}
+	}
+
+	if err := memory.Acquire(t.Context(), memoryBudget-100*102*4); err != nil {
+		t.Fatal(err)
+	}
+	defer memory.Release(memoryBudget - 100*102*4)
+	impatient, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := Stack(impatient, files); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("with the budget nearly spent: %v", err)
 	}
 }
 

@@ -12,29 +12,34 @@ import (
 func Stack(ctx context.Context, files [][]byte) ([]byte, error) {
 	const bar = 12
 	var sheet image.Rectangle
-	fitted, tops := make([]Encoded, len(files)), make([]int, len(files))
+	parts, tops := make([]*file, len(files)), make([]int, len(files))
 	for i, data := range files {
-		var err error
-		if fitted[i], err = PrepareWhole(ctx, data, Fit{}); err != nil {
-			return nil, err
-		}
-		info, err := Inspect(fitted[i].Data, Limits{})
+		fitted, err := PrepareWhole(ctx, data, Fit{})
 		if err != nil {
 			return nil, err
 		}
-		tops[i] = sheet.Max.Y + min(i, 1)*bar
-		sheet.Max = image.Pt(max(sheet.Max.X, info.Width), tops[i]+info.Height)
-	}
-
-	stacked := image.NewRGBA(sheet)
-	draw.Draw(stacked, sheet, image.NewUniform(color.RGBA{R: 0xff, B: 0xff, A: 0xff}), image.Point{}, draw.Src)
-	for i, file := range fitted {
-		if err := Decode(ctx, file.Data, func(img *image.RGBA) error {
-			draw.Draw(stacked, img.Rect.Add(image.Pt(0, tops[i])), img, image.Point{}, draw.Src)
-			return nil
-		}); err != nil {
+		if parts[i], err = open(fitted.Data); err != nil {
 			return nil, err
 		}
+		tops[i] = sheet.Max.Y + min(i, 1)*bar
+		size := parts[i].size()
+		sheet.Max = image.Pt(max(sheet.Max.X, size.X), tops[i]+size.Y)
+	}
+
+	release, err := reserve(ctx, sheet.Size(), workingBytes)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	stacked := image.NewRGBA(sheet)
+	draw.Draw(stacked, sheet, image.NewUniform(color.RGBA{R: 0xff, B: 0xff, A: 0xff}), image.Point{}, draw.Src)
+	for i, part := range parts {
+		stored, err := part.decodeSafely()
+		if err != nil {
+			return nil, err
+		}
+		img := part.upright(stored)
+		draw.Draw(stacked, img.Rect.Add(image.Pt(0, tops[i])), img, image.Point{}, draw.Src)
 	}
 	return EncodePNG(stacked), nil
 }
