@@ -1,10 +1,12 @@
 package main
 
 import (
+	"net/http"
 	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/dsh-vision/dsh-vision/internal/describe"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -43,6 +45,25 @@ func TestDocuments(t *testing.T) {
 	m.prints(`"page":1,"describer":"eyes"`, "analyze", "--json", "--task", "slide_review", "--pages", "1", "a.pdf")
 	m.refuses("pages", "analyze", "long.pdf")
 	m.wantCalls(2)
+
+	// Describing a document again describes its scans again, and a failure keeps the old text.
+	describeAgain := func() int {
+		response, err := http.Post(server.URL+"/_vision/api/images/"+describe.NewImage(pdf).ID()+"/describe", "application/json", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		return response.StatusCode
+	}
+	m.vision.Always(fake.Answer{Empty: true})
+	if status := describeAgain(); status == http.StatusOK || m.forwarded(server, history(pdf)).Text != told {
+		t.Errorf("a failure gave %d, or changed the text", status)
+	}
+	m.vision.Always(fake.Answer{Text: "a second opinion"})
+	if status := describeAgain(); status != http.StatusOK {
+		t.Errorf("got %d", status)
+	}
+	wantAll(m.forwarded(server, history(pdf)).Text, "Quarterly", "a second opinion")
 
 	// A page that nothing could read leaves the document a stand-in, until it is described.
 	m.vision.Always(fake.Answer{Empty: true})

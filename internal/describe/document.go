@@ -127,6 +127,9 @@ func (p readPage) content() string {
 func (w work) describeOne(ctx context.Context, image Image, upgrade bool) (Outcome, error) {
 	view := w.Cache.View(ctx)
 	outcome, known := w.recall(ctx, view, image)
+	if w.afresh && outcome.Kind == cache.ByModel {
+		return w.describeAgain(ctx, image)
+	}
 	upgrade = upgrade && known && !w.plan.Specified && outcome.Kind != cache.ByModel
 	if known && !upgrade && !errors.Is(outcome.Trouble, ErrStillWorking) {
 		return outcome, nil

@@ -102,6 +102,8 @@ type work struct {
 	progress func(done, total int)
 	// patient makes it wait for the caller's allowance, for the pages of a document.
 	patient bool
+	// afresh has a document's pages described again, though they have a model's text.
+	afresh bool
 }
 
 func (e *Engine) workFor(caller Caller, describer string) (work, error) {

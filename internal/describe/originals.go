@@ -1,7 +1,6 @@
 package describe
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,50 +113,4 @@ func (o *Originals) Trim(ctx context.Context) error {
 		return o.images.Clear(ctx, "")
 	}
 	return o.images.Trim(ctx)
-}
-
-// Forget removes an image and all that was said of it, for every process. With
-// an empty id it removes every image.
-func (e *Engine) Forget(ctx context.Context, id string) error {
-	e.setbacks.forget(id)
-	e.Journal.forget(id)
-	return cmp.Or(e.Cache.Forget(ctx, id), e.Originals.images.Clear(ctx, id), e.Originals.sightings.Clear(ctx, id))
-}
-
-// DescribeAgain replaces an image's text with a new one. If that cannot be
-// made as well as before, the old text stays.
-func (e *Engine) DescribeAgain(ctx context.Context, id string) (Outcome, error) {
-	image, err := e.Originals.Find(ctx, "", id)
-	if err != nil {
-		return Outcome{}, err
-	}
-	f, err := e.open(image)
-	if err != nil {
-		return Outcome{}, err
-	}
-	w, err := e.workFor(Caller{}, "")
-	if err != nil {
-		return Outcome{}, err
-	}
-	w.plan = w.plan.Insistent()
-
-	var text cache.Text
-	switch old, _ := w.served(image)(e.Cache.View(ctx).Texts(ctx, id)); {
-	case old.Kind == cache.ByModel && f.isPDF:
-		err = errors.New("a document's text is made from its pages; forget the pages that are wrong, by their ids, and then the document")
-	case old.Kind == cache.ByModel:
-		text, err = w.describeByModel(ctx, f, false)
-	default:
-		text, err = w.describe(ctx, f, true)
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	if err := e.Cache.Forget(ctx, id); err != nil {
-		return Outcome{}, err
-	}
-	e.Cache.Add(ctx, text)
-	outcome, err := w.settle(image, text, nil)
-	e.Journal.update(outcome)
-	return outcome, err
 }
