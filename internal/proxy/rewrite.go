@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -22,7 +23,10 @@ func (x *exchange) rewrite(protocol *wire.Protocol) error {
 		return err
 	}
 	request, err := protocol.Find(x.target.Path, x.body.bytes, x.Limits.JSONDepth)
-	if err != nil {
+	switch {
+	case errors.Is(err, wire.ErrTooManyMedia):
+		return &wire.Problem{Status: http.StatusBadRequest, Code: "too_many_images", Message: err.Error()}
+	case err != nil:
 		return &wire.Problem{Status: http.StatusBadRequest, Code: "invalid_json", Message: err.Error()}
 	}
 	x.Model, x.Images = request.Model, len(request.Media)

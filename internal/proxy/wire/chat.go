@@ -21,15 +21,23 @@ var chatMediaKeys = []string{"type", "text", "image_url", "detail", "file", "fil
 
 func findInChat(r *Request, root value) {
 	r.addressTo(root.texts("model")...)
-	for part := range root.all("messages", items, "content", items) {
-		if m := chatMedia(part); m != nil {
-			m.asText = inPlace(part, "text", chatMediaKeys...)
-			m.asInline = func(mime, encoded string) Edit {
-				return rebuild(part, object{"type": "image_url", "image_url": object{"url": dataURL(mime, encoded)}}, chatMediaKeys...)
-			}
-			r.add(m)
+	for r.last = range root.all("messages", items) {
+		for part := range r.last.all("content", items) {
+			findInChatPart(r, part)
 		}
 	}
+}
+
+func findInChatPart(r *Request, part value) {
+	m := chatMedia(part)
+	if m == nil {
+		return
+	}
+	m.asText = inPlace(part, "text", chatMediaKeys...)
+	m.asInline = func(mime, encoded string) Edit {
+		return rebuild(part, object{"type": "image_url", "image_url": object{"url": dataURL(mime, encoded)}}, chatMediaKeys...)
+	}
+	r.add(m)
 }
 
 func chatMedia(part value) *Media {

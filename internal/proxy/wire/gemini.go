@@ -75,7 +75,7 @@ func removable(list value) iter.Seq2[*Media, Edit] {
 			case m == nil:
 				anyKept = true
 				continue
-			case !list.json.IsArray():
+			case !list.isArray():
 				removal.with = []byte("[]")
 			case anyKept:
 				removal.start = entries[i-1].end()

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // Where model listings say what a model takes.
@@ -39,7 +37,7 @@ func AdvertiseImages(listing []byte, maxDepth int) []byte {
 			}
 		}
 		for _, path := range visionFlags {
-			if flag := model.get(path...); flag.json.Type == gjson.False {
+			if flag := model.get(path...); flag.json == "false" {
 				edits = append(edits, replace(flag, []byte("true")))
 			}
 		}

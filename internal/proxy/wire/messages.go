@@ -30,8 +30,10 @@ const maxBlockDepth = 8
 func findInMessages(r *Request, root value) {
 	findInParams := func(params value) {
 		r.addressTo(params.texts("model")...)
-		for block := range params.all("messages", items, "content", items) {
-			findInBlock(r, block, 0)
+		for r.last = range params.all("messages", items) {
+			for block := range r.last.all("content", items) {
+				findInBlock(r, block, 0)
+			}
 		}
 	}
 	findInParams(root)

@@ -1,11 +1,11 @@
 package wire
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"sort"
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -23,7 +23,10 @@ var ErrInvalid = errors.New("the request body is not a valid JSON object")
 // that the body would take.
 type outline struct {
 	body []byte
+	text string
 	cuts []cut
+	// abandoned ends every walk.
+	abandoned bool
 }
 
 type cut struct {
@@ -60,30 +63,18 @@ func parse(body []byte, maxDepth int) (value, error) {
 	}
 	text.Write(body[copied:])
 
-	root := gjson.Parse(text.String())
-	if !root.IsObject() || !gjson.Valid(text.String()) {
+	o.text = text.String()
+	root := value{strings.TrimSpace(o.text), o}
+	if !root.isObject() || !gjson.Valid(o.text) {
 		return value{}, ErrInvalid
 	}
-	return value{root, o}, nil
+	return root, nil
 }
 
-// closingQuote returns the index of the quote that ends the string whose
-// contents begin at start, or -1.
-func closingQuote(body []byte, start int) int {
-	for at := start; ; at++ {
-		next := bytes.IndexByte(body[at:], '"')
-		if next < 0 {
-			return -1
-		}
-		at += next
-		backslashes := 0
-		for body[at-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return at
-		}
-	}
+// offsetOf returns where a part of the outline's text begins. gjson's raw walk,
+// the one that unescapes no values, gives parts and no offsets.
+func (o *outline) offsetOf(part string) int {
+	return int(uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(o.text))))
 }
 
 // inBody maps an offset in the outline to the same place in the body.

@@ -27,8 +27,8 @@ func findInResponses(r *Request, root value) {
 		findInPart(r, part, "input_text")
 	}
 	for input := range root.all("input") {
-		for item := range input.all(items) {
-			findInItem(r, input, item)
+		for r.last = range input.all(items) {
+			findInItem(r, input, r.last)
 		}
 	}
 }

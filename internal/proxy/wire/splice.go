@@ -43,9 +43,9 @@ func insert(at int, text []byte) Edit {
 func rebuild(block value, head any, drop ...string) Edit {
 	built := encode(head)
 	built = built[:len(built)-1]
-	block.json.ForEach(func(key, member gjson.Result) bool {
+	gjson.Parse(block.json).ForEach(func(key, member gjson.Result) bool {
 		if !slices.ContainsFunc(drop, func(name string) bool { return sameKey(key.Str, name) }) {
-			from, to := value{key, block.outline}.start(), value{member, block.outline}.end()
+			from, to := value{key.Raw, block.outline}.start(), value{member.Raw, block.outline}.end()
 			built = append(append(built, ','), block.outline.body[from:to]...)
 		}
 		return true
@@ -69,7 +69,7 @@ func inPlace(block value, textType string, drop ...string) func(string) []Edit {
 // follow returns the edits that add one element to a list, after item.
 func follow(list, item value, element any) []Edit {
 	added := append([]byte{','}, encode(element)...)
-	if list.json.IsArray() {
+	if list.isArray() {
 		return []Edit{insert(item.end(), added)}
 	}
 	return []Edit{insert(item.start(), []byte{'['}), insert(item.end(), append(added, ']'))}

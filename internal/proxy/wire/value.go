@@ -19,7 +19,7 @@ const (
 
 // value is a JSON value in an outline. The zero value is an absent one.
 type value struct {
-	json    gjson.Result
+	json    string // part of the outline's text
 	outline *outline
 }
 
@@ -34,14 +34,14 @@ func (v value) walk(path []string, yield func(value) bool) bool {
 		return yield(v)
 	}
 	step, rest := path[0], path[1:]
-	if step == items && v.json.IsObject() {
+	if step == items && v.isObject() {
 		return v.walk(rest, yield)
 	}
 	more := true
-	if v.json.IsObject() || step == items && v.json.IsArray() {
-		v.json.ForEach(func(key, child gjson.Result) bool {
-			if step == items || step == anyKey || sameKey(key.Str, step) {
-				more = value{child, v.outline}.walk(rest, yield)
+	if v.isObject() || step == items && v.isArray() {
+		gjson.Result{Type: gjson.JSON, Raw: v.json}.ForEachRaw(func(key, child string) bool {
+			if step == items || step == anyKey || sameKey(key, step) {
+				more = !v.outline.abandoned && value{child, v.outline}.walk(rest, yield)
 			}
 			return more
 		})
@@ -71,7 +71,7 @@ func sameKey(key, name string) bool {
 // get returns the last value at a path that is not null.
 func (v value) get(path ...string) (last value) {
 	for found := range v.all(path...) {
-		if found.json.Type != gjson.Null {
+		if found.json != "null" {
 			last = found
 		}
 	}
@@ -81,7 +81,7 @@ func (v value) get(path ...string) (last value) {
 // has reports whether a member is one of some short strings.
 func (v value) has(key string, choices ...string) bool {
 	for member := range v.all(key) {
-		if slices.Contains(choices, member.json.Str) {
+		if slices.Contains(choices, member.short()) {
 			return true
 		}
 	}
@@ -92,7 +92,7 @@ func (v value) has(key string, choices ...string) bool {
 // asking once before asking for each kind of media.
 func (v value) isText() (text bool) {
 	for kind := range v.all("type") {
-		if text = strings.HasSuffix(kind.json.Str, "text"); !text {
+		if text = strings.HasSuffix(kind.short(), "text"); !text {
 			break
 		}
 	}
@@ -107,23 +107,30 @@ func (v value) texts(path ...string) (texts []string) {
 }
 
 func (v value) exists() bool   { return v.outline != nil }
-func (v value) isString() bool { return v.json.Type == gjson.String }
-func (v value) start() int     { return v.outline.inBody(v.json.Index) }
-func (v value) end() int       { return v.outline.inBody(v.json.Index + len(v.json.Raw)) }
+func (v value) isString() bool { return strings.HasPrefix(v.json, `"`) }
+func (v value) isObject() bool { return strings.HasPrefix(v.json, "{") }
+func (v value) isArray() bool  { return strings.HasPrefix(v.json, "[") }
+func (v value) start() int     { return v.outline.inBody(v.outline.offsetOf(v.json)) }
+func (v value) end() int       { return v.outline.inBody(v.outline.offsetOf(v.json) + len(v.json)) }
 func (v value) raw() []byte    { return v.outline.body[v.start():v.end()] }
+
+// short returns a string's contents if they are in the outline, and otherwise "".
+func (v value) short() string {
+	return gjson.Parse(v.json).Str
+}
 
 // text returns a string's contents, and "" for any other value.
 func (v value) text() string {
-	if v.json.Raw != `""` {
-		return v.json.Str
+	if v.json != `""` {
+		return v.short()
 	}
 	return gjson.ParseBytes(v.raw()).Str
 }
 
 // head returns at least the first 64 characters of text, cheaply.
 func (v value) head() string {
-	if v.json.Raw != `""` {
-		return v.json.Str
+	if v.json != `""` {
+		return v.short()
 	}
 	raw := v.raw()
 	return gjson.Parse(string(raw[:min(len(raw)-1, 2*longString+8)]) + `"`).Str

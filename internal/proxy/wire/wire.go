@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"fmt"
 	"iter"
 	"net/http"
 	"path"
@@ -64,7 +65,15 @@ type Request struct {
 	urlPath  string
 	root     value
 	models   []string // of the part being searched
+	last     value    // the message being searched, and so in the end the last
 }
+
+// maxMedia is far past what any provider takes. It bounds the memory that a
+// body of nothing but tiny image blocks can cost.
+const maxMedia = 50_000
+
+// ErrTooManyMedia means that a search was given up.
+var ErrTooManyMedia = fmt.Errorf("the request holds more than %d images; compact the conversation", maxMedia)
 
 // Find checks the structure of a body and locates its images. It looks in the
 // protocol's own positions only, since tool arguments can hold look-alikes.
@@ -74,7 +83,9 @@ func (p *Protocol) Find(urlPath string, body []byte, maxDepth int) (*Request, er
 		return nil, err
 	}
 	r := &Request{protocol: p, urlPath: urlPath, root: root}
-	p.find(r, root)
+	if p.find(r, root); len(r.Media) > maxMedia {
+		return nil, ErrTooManyMedia
+	}
 	return r, nil
 }
 
@@ -89,6 +100,7 @@ func (r *Request) addressTo(names ...string) {
 func (r *Request) add(m *Media) {
 	m.Models = r.models
 	r.Media = append(r.Media, m)
+	r.root.outline.abandoned = len(r.Media) > maxMedia
 }
 
 // Opening returns the text of the first user message, which tells one
@@ -106,11 +118,10 @@ func (r *Request) Opening() string {
 
 // AsksFor reports whether the last message is the user's, and begins with a short prefix.
 func (r *Request) AsksFor(prefix string) bool {
-	last := r.root.get(r.protocol.history, items)
-	if !last.has("role", "user") {
+	if !r.last.has("role", "user") {
 		return false
 	}
-	for text := range textsOf(last) {
+	for text := range textsOf(r.last) {
 		if strings.HasPrefix(text.head(), prefix) {
 			return true
 		}
