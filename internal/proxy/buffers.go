@@ -56,9 +56,8 @@ func returnBuffer(buffer []byte) {
 // one, and an event is small.
 type replyBuffers struct{}
 
-func (replyBuffers) Get() []byte {
-	const size = 8 << 10
-	return takeBuffer(size)[:size]
-}
+const replyBufferSize = 8 << 10
+
+func (replyBuffers) Get() []byte { return takeBuffer(replyBufferSize)[:replyBufferSize] }
 
 func (replyBuffers) Put(buffer []byte) { returnBuffer(buffer) }

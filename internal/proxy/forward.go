@@ -59,10 +59,18 @@ func (x *exchange) address(r *httputil.ProxyRequest) {
 
 func (x *exchange) receive(reply *http.Response) error {
 	x.body.releaseIfSent()
-	if x.editReply == nil || reply.StatusCode != http.StatusOK || reply.Header.Get("Content-Encoding") != "" {
+	if reply.StatusCode != http.StatusOK {
 		return nil
 	}
-	return x.editReply(reply)
+	if x.editReply != nil && reply.Header.Get("Content-Encoding") == "" {
+		if err := x.editReply(reply); err != nil {
+			return err
+		}
+	}
+	if reply.ContentLength < 0 {
+		x.w.follow(reply)
+	}
+	return nil
 }
 
 func (x *exchange) unreachable(err error) {

@@ -11,6 +11,7 @@ import (
 var transport = func() *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.MaxIdleConns, t.MaxIdleConnsPerHost = 512, 256
+	t.ReadBufferSize = replyBufferSize
 	t.DisableCompression = true // what the client asked for is between it and the provider
 	dial := t.DialContext
 	t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {

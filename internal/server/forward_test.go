@@ -57,6 +57,8 @@ func TestRepliesStreamAndBreakAsTheyCome(t *testing.T) {
 	r := start(t, "limits: {stall: 1s}\n", behind(func(w http.ResponseWriter, request *http.Request) {
 		_, _ = io.Copy(io.Discard, request.Body)
 		w.Header().Set("Content-Type", "text/event-stream")
+		w.(http.Flusher).Flush()
+		<-heard
 		for _, event := range []string{"first", "second"} {
 			fmt.Fprintln(w, event)
 			w.(http.Flusher).Flush()
@@ -68,6 +70,7 @@ func TestRepliesStreamAndBreakAsTheyCome(t *testing.T) {
 	response, err := client.Do(r.request(t.Context(), "POST", chatPath, chat()))
 	r.check(err)
 	defer response.Body.Close()
+	heard <- struct{}{} // the headers came with no event
 	stream := bufio.NewReader(response.Body)
 	for _, want := range []string{"first\n", "second\n"} {
 		if got, err := stream.ReadString('\n'); got != want {
@@ -78,6 +81,31 @@ func TestRepliesStreamAndBreakAsTheyCome(t *testing.T) {
 	if _, err := io.ReadAll(stream); err == nil {
 		t.Error("a reply that broke off was finished cleanly")
 	}
+}
+
+func TestAReplyThatComesAllAtOnceKeepsItsEnding(t *testing.T) {
+	const opening = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n5\r\nevent\r\n"
+	for ending, want := range map[string]string{"0\r\n\r\n": "event <nil> ", "0\r\nCost: 7\r\n\r\n": "event <nil> 7", "": "event unexpected EOF "} {
+		r := replying(t, opening+ending)
+		response, err := client.Do(r.request(t.Context(), "POST", chatPath, chat()))
+		r.check(err)
+		body, err := io.ReadAll(response.Body)
+		response.Body.Close()
+		if got := fmt.Sprint(string(body), " ", err, " ", response.Trailer.Get("Cost")); got != want {
+			t.Errorf("with the ending %q, got %q", ending, got)
+		}
+	}
+}
+
+// replying starts a rig whose provider answers with these bytes, in one write.
+func replying(t *testing.T, raw string) *rig {
+	return start(t, "", behind(func(w http.ResponseWriter, request *http.Request) {
+		_, _ = io.Copy(io.Discard, request.Body)
+		if conn, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			fmt.Fprint(conn, raw)
+			conn.Close()
+		}
+	}))
 }
 
 func TestAClientThatLeavesCancelsTheProviderButNotTheDescriber(t *testing.T) {
