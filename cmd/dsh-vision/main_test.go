@@ -61,7 +61,8 @@ func (m *machine) configure(yaml string) {
 
 func (m *machine) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(os.Args[0], args...)
-	cmd.Dir, cmd.Env = m.home, append(testenv.Environ(m.home), asProduct, "VISION_KEY="+m.vision.Key, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	cmd.Dir, cmd.Env = m.home, append(testenv.Environ(m.home), asProduct, "VISION_KEY="+m.vision.Key,
+		"GORACE=halt_on_error=1 atexit_sleep_ms=0", "GOCOVERDIR="+os.Getenv("GOCOVERDIR"))
 	return cmd
 }
 

@@ -93,6 +93,20 @@ func TestBadFilesAreRefusedWithoutCompiling(t *testing.T) {
 	}
 }
 
+func TestATransparentPageIsRenderedOnWhite(t *testing.T) {
+	pages := mustCollect(t, testenv.PDF("/Darken gs 72 300 30 80 re f 112 300 30 140 re f 152 300 30 50 re f"), Options{})
+	img, _, err := image.Decode(bytes.NewReader(pages[0].Image))
+	if err != nil {
+		t.Fatal(err)
+	}
+	size := img.Bounds().Size()
+	paper, _, _, _ := img.At(1, 1).RGBA()
+	ink, _, _, _ := img.At(size.X*127/612, size.Y*(792-350)/792).RGBA()
+	if paper < 0xf000 || ink > 0x1000 {
+		t.Errorf("the paper is %#x and the ink %#x", paper, ink)
+	}
+}
+
 func TestOnlyScansAndFiguresAreRendered(t *testing.T) {
 	text := testenv.PDFText("Total: 42", "second line")
 	cases := []struct {

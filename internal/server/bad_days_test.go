@@ -77,6 +77,23 @@ func TestOnlyTheTileThatFailedIsPaidForAgain(t *testing.T) {
 	r.wantCalls(tiles+1, 0)
 }
 
+func TestAServerStaysReadyWhileItsStoreIsDown(t *testing.T) {
+	store := testenv.StartRedis(t)
+	r, body := start(t, oneDescriber+"store: "+store.URL+"\n"), chat(inline(newImage()))
+	wantReady := func(state string) {
+		if got := r.do("GET", "/_vision/ready", ""); got.status != 200 || !strings.Contains(got.body, `"store":"`+state+`"`) {
+			t.Errorf("with the store %s: %d %s", state, got.status, got.body)
+		}
+	}
+	wantReady("ok")
+	store.Kill()
+	wantReady("down")
+	if first := r.told(body); r.told(body) != first || strings.Count(r.log.String(), "the store is failing") != 1 {
+		t.Error("the text changed, or the outage was not logged once")
+	}
+	r.wantCalls(1, 0)
+}
+
 func TestAskingForADeeperPassIsNoDescription(t *testing.T) {
 	r := start(t, twoDescribers)
 	r.vision.Always(fake.Answer{Text: "[needs a deeper pass]"})

@@ -61,6 +61,17 @@ func TestAnUploadStaysHereAndReadsAsItDoesInline(t *testing.T) {
 	r.told(chat(byID(second)))
 }
 
+func TestABadUploadIsRefusedWithItsCause(t *testing.T) {
+	r := start(t, "limits: {file: 1KB}\n")
+	r.wantRefusal(r.uploadFor(0, "/files", "a.png", newImage()), 400, "expires_after[seconds]")
+	r.wantRefusal(r.upload("/files", "a.png", newImage()), 413, "limits.file")
+	cutShort := "--b\r\nContent-Disposition: form-data; name=file; filename=a.png\r\n\r\n" + string(newImage())
+	r.wantRefusal(r.do("POST", "/files", cutShort, "Content-Type", "multipart/form-data; boundary=b"), 400, "whole multipart form")
+	if r.provider.Calls() > 0 {
+		t.Error("an upload reached the provider")
+	}
+}
+
 func TestUploadsInTheMessagesForm(t *testing.T) {
 	r, image, version := start(t, oneDescriber), newImage(), []string{"Anthropic-Version", "2023-06-01"}
 	file := gjson.Parse(r.upload("/anthropic/v1/files", "截图.png", image, version...).body)

@@ -238,6 +238,23 @@ func TestAWebSocketThatWouldEvadeRewritingIsRefused(t *testing.T) {
 	r.wantRefusal(r.do("GET", "/v1/responses", "", "Connection", "Upgrade", "Upgrade", "websocket"), 426, "POST")
 }
 
+func TestAnyOtherUpgradePassesThrough(t *testing.T) {
+	r := replying(t, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\nframes")
+	if got := r.do("GET", "/v1/events", "", "Connection", "Upgrade", "Upgrade", "websocket"); got.status != 101 || got.body != "frames" {
+		t.Errorf("got %d %q", got.status, got.body)
+	}
+}
+
+func TestLargeBodiesThatShareBuffersKeepTheirOwnBytes(t *testing.T) {
+	r := start(t, "")
+	for _, letter := range []string{"a", "b", "c"} {
+		body := chat(object{"type": "text", "text": strings.Repeat(letter, 3<<20-int(letter[0]))})
+		if r.told(body); string(r.last().Body) != body {
+			t.Errorf("the body of %s changed", letter)
+		}
+	}
+}
+
 func TestListingsAdvertiseImages(t *testing.T) {
 	r := start(t, "", behind(func(w http.ResponseWriter, request *http.Request) {
 		w.Header().Set("Content-Type", "application/json")

@@ -7,7 +7,7 @@ import (
 )
 
 // PDF writes a US Letter PDF with a page for each content stream. The streams
-// can use the font /F and the grey image /Photo.
+// can use the font /F, the grey image /Photo and the blend mode /Darken.
 func PDF(contents ...string) []byte { return AnnotatedPDF("", contents...) }
 
 // AnnotatedPDF is PDF with annotations on each page. Object 4 is an appearance for them.
@@ -26,7 +26,7 @@ func AnnotatedPDF(annotations string, contents ...string) []byte {
 	var kids []string
 	for _, content := range contents {
 		objects = append(objects, stream("", content), fmt.Sprintf(
-			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<<%s/XObject<</Photo 3 0 R/Group 5 0 R>>>>/Annots[%s]/Contents %d 0 R>>",
+			"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<<%s/XObject<</Photo 3 0 R/Group 5 0 R>>/ExtGState<</Darken<</BM/Darken>>>>>>/Annots[%s]/Contents %d 0 R>>",
 			font, annotations, len(objects)+1))
 		kids = append(kids, fmt.Sprintf("%d 0 R", len(objects)))
 	}
