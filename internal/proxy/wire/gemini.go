@@ -68,23 +68,31 @@ func findInParts(r *Request, parts value) {
 // one comma out. The list stays valid as long as all the edits are made.
 func removable(list value) iter.Seq2[*Media, Edit] {
 	return func(yield func(*Media, Edit) bool) {
-		entries, anyKept := slices.Collect(list.all(items)), false
-		for i, entry := range entries {
-			m, removal := geminiMedia(entry), replace(entry, nil)
-			switch {
+		var (
+			m           *Media // of the entry before, whose removal may reach up to this one
+			removal     Edit
+			anyKept     bool
+			previousEnd int
+		)
+		for entry := range list.all(items) {
+			if !anyKept {
+				removal.end = entry.start()
+			}
+			if m != nil && !yield(m, removal) {
+				return
+			}
+			switch m, removal = geminiMedia(entry), replace(entry, nil); {
 			case m == nil:
 				anyKept = true
-				continue
 			case !list.isArray():
 				removal.with = []byte("[]")
 			case anyKept:
-				removal.start = entries[i-1].end()
-			case i+1 < len(entries):
-				removal.end = entries[i+1].start()
+				removal.start = previousEnd
 			}
-			if !yield(m, removal) {
-				return
-			}
+			previousEnd = entry.end()
+		}
+		if m != nil {
+			yield(m, removal)
 		}
 	}
 }

@@ -3,8 +3,10 @@ package wire
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -30,16 +32,32 @@ func TestClosingQuoteAgreesWithAReadingByteByByte(t *testing.T) {
 }
 
 func TestASearchStopsOnceItHasFoundTooMuch(t *testing.T) {
-	allocations := func(blocks int) float64 {
-		body := []byte(`{"messages":[{"content":[` + strings.Repeat(`{"type":"image"},`, blocks) + `{}]}]}`)
-		return testing.AllocsPerRun(1, func() {
-			if _, err := Messages.Find("/v1/messages", body, 1000); !errors.Is(err, ErrTooManyMedia) {
-				t.Errorf("%d blocks gave %v", blocks, err)
-			}
-		})
+	for protocol, shape := range map[*Protocol]struct{ body, image string }{
+		Messages: {`{"messages":[{"content":[%s{}]}]}`, `{"type":"image"},`},
+		Gemini:   {`{"contents":[{"parts":[{"functionResponse":{"parts":[%s{}]}}]}]}`, `{"inlineData":{"mimeType":"image/png"}},`},
+	} {
+		allocations := func(images int) float64 {
+			body := fmt.Appendf(nil, shape.body, strings.Repeat(shape.image, images))
+			return testing.AllocsPerRun(1, func() {
+				if _, err := protocol.Find("/", body, 1000); !errors.Is(err, ErrTooManyMedia) {
+					t.Errorf("%s: %d images gave %v", protocol.Name, images, err)
+				}
+			})
+		}
+		if few, many := allocations(maxMedia+1), allocations(2*maxMedia); many > 1.1*few {
+			t.Errorf("%s: %v allocations grew to %v", protocol.Name, few, many)
+		}
 	}
-	if few, many := allocations(maxMedia+1), allocations(3*maxMedia); many > 1.1*few {
-		t.Errorf("%v allocations grew to %v", few, many)
+}
+
+func TestALongListCostsLittleMoreMemoryThanItsBytes(t *testing.T) {
+	body := []byte(`{"contents":[{"parts":[{"functionResponse":{"parts":[` + strings.Repeat("0,", 200_000) + `0]}}]}]}`)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := Gemini.Find("/", body, 1000)
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || allocated > 4*uint64(len(body)) {
+		t.Errorf("%d bytes for a body of %d: %v", allocated, len(body), err)
 	}
 }
 
