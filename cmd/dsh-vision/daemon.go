@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
 // daemonOf describes the background server. If the settings are wrong it comes
@@ -28,6 +30,21 @@ func daemonOf(sources settings.Sources) (daemon.Daemon, error) {
 	}
 	server.Listen, server.Needs = s.Listen, func() []string { return variablesRead(sources.Home, s) }
 	return server, nil
+}
+
+// likelyListen is where a server may still be running on its last good
+// settings, when the present ones do not load.
+func likelyListen(sources settings.Sources, last string) string {
+	var written string
+	text, _ := os.ReadFile(sources.File()) // a missing file says nothing
+	if doc, err := yamledit.Parse(text); err == nil {
+		written = yamledit.Text(doc.Get(), "listen")
+	}
+	withoutFile, err := settings.LoadDraft(sources, nil)
+	if err != nil {
+		withoutFile = settings.Defaults()
+	}
+	return cmp.Or(os.Getenv("DSH_VISION_LISTEN"), last, written, withoutFile.Listen)
 }
 
 // variablesRead lists the entries of our environment that hold a key or a setting.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/console"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
 func doctorCommand() *cobra.Command {
@@ -59,15 +56,4 @@ status is 1 if there is a fault.`,
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	cmd.Flags().StringVar(&listen, "server", "", "look for the server on `ADDR`, if it was started with --listen")
 	return cmd
-}
-
-// likelyListen is where a server may still be running on its last good
-// settings, when the present ones do not load.
-func likelyListen(sources settings.Sources, last string) string {
-	var written string
-	text, _ := os.ReadFile(sources.File()) // a missing file says nothing
-	if doc, err := yamledit.Parse(text); err == nil {
-		written = yamledit.Text(doc.Get(), "listen")
-	}
-	return cmp.Or(os.Getenv("DSH_VISION_LISTEN"), last, written, settings.Defaults().Listen)
 }

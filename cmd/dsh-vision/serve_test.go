@@ -130,6 +130,8 @@ func TestStatusFindsTheServerAfterABadEdit(t *testing.T) {
 	if stdout, stderr, err := status(); err != nil || !strings.Contains(stdout, "running at "+server.URL) || !strings.Contains(stdout, "mdoe") {
 		t.Errorf("while it runs: %v\n%s%s", err, stdout, stderr)
 	}
+	m.configure("mdoe: auto\nlisten: " + strings.TrimPrefix(server.URL, "http://"))
+	m.prints("running at "+server.URL, "status")
 	server.Kill()
 	if stdout, stderr, err := status(); err == nil || !strings.Contains(stderr, "mdoe") {
 		t.Errorf("once it is down: %v\n%s%s", err, stdout, stderr)

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 )
 
@@ -30,11 +29,7 @@ func status(cmd *cobra.Command) error {
 	}
 	server, badSettings := daemonOf(sources)
 	if server.Listen == "" { // a server outlives a bad edit, and a container's health check must still find it
-		withoutFile, err := settings.LoadDraft(sources, nil)
-		if err != nil {
-			return badSettings
-		}
-		server.Listen = withoutFile.Listen
+		server.Listen = likelyListen(sources, "")
 	}
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(cmd.OutOrStdout(), "%-8s%s\n", label, fmt.Sprintf(format, args...))
