@@ -155,10 +155,11 @@ func TestStack(t *testing.T) {
 		}
 	}
 
-	if err := memory.Acquire(t.Context(), memoryBudget-100*102*4); err != nil {
+	const taken = memoryBudget - 100*50*workingBytes // leaves room for either image, and not for the sheet
+	if err := memory.Acquire(t.Context(), taken); err != nil {
 		t.Fatal(err)
 	}
-	defer memory.Release(memoryBudget - 100*102*4)
+	defer memory.Release(taken)
 	impatient, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	if _, err := Stack(impatient, files); !errors.Is(err, context.DeadlineExceeded) {
