@@ -22,7 +22,7 @@ test:
 test-gosseract:
 	@scripts/need tesseract tesseract-headers
 	go build -tags gosseract -o /dev/null ./cmd/dsh-vision
-	go test $(TESTFLAGS) -tags gosseract ./internal/ocr/...
+	go test $(TESTFLAGS) -tags gosseract ./ocr/...
 
 ## e2e: real DSH, Claude Code, Codex, OpenCode, SDKs and Chromium against the binary
 e2e:
@@ -45,8 +45,8 @@ lint:
 ## fuzz: each fuzz target for FUZZTIME
 FUZZTIME ?= 30s
 fuzz:
-	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' internal | while IFS=: read -r file target; do \
-		go test ./$$(dirname $$file) -run '^$$' -fuzz "^$${target#func }$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit; done
+	grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' --exclude-dir=node_modules --exclude-dir=.tools . | while IFS=: read -r file target; do \
+		go test $$(dirname $$file) -run '^$$' -fuzz "^$${target#func }$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit; done
 
 ## bench: every interface beside nginx and a direct request; see docs/performance.md
 bench: build

@@ -13,9 +13,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dsh-vision/dsh-vision/internal/fake"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // edited returns those of the files that setup writes which exist.
@@ -101,7 +101,7 @@ func TestDSHsOwnEditsSurviveUndo(t *testing.T) {
 // pi-ai drops all of its providers for one setting that it does not accept.
 func TestDSHAcceptsSetupOfEveryBuiltInProvider(t *testing.T) {
 	u := newDSHUser(t)
-	catalog, err := os.ReadFile(testenv.Path("internal/settings/dsh/catalog.json"))
+	catalog, err := os.ReadFile(testenv.Path("settings/dsh/catalog.json"))
 	u.must(err)
 	var providers strings.Builder
 	for _, name := range gjson.GetBytes(catalog, "@keys").Array() {
@@ -151,7 +151,7 @@ llm-pi-ai:
 
 func TestDSHHasTheModelsThatWeCarry(t *testing.T) {
 	u := newDSHUser(t)
-	catalog, err := os.ReadFile(testenv.Path("internal/settings/dsh/catalog.json"))
+	catalog, err := os.ReadFile(testenv.Path("settings/dsh/catalog.json"))
 	u.must(err)
 	if u.run("node", dshClient("catalog.mjs")) != string(catalog) {
 		t.Error("catalog.json is not pi-ai's catalog; make it again as catalog.mjs says")

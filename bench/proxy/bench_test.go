@@ -22,9 +22,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
 
-	"github.com/dsh-vision/dsh-vision/internal/cache"
-	"github.com/dsh-vision/dsh-vision/internal/cache/sqlite"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/cache/sqlite"
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/console"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func analyzeCommand() *cobra.Command {

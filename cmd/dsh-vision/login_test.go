@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 func TestLoginSavesTheTokenWithoutShowingIt(t *testing.T) {

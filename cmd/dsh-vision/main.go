@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 func main() {

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func TestTheServerNeedsOnlyWhatCannotBeReadFromFiles(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/document"
-	"github.com/dsh-vision/dsh-vision/internal/ocr"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/ocr"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func ocrCommand() *cobra.Command {

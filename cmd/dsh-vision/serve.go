@@ -14,7 +14,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/server"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func serveCommand() *cobra.Command {

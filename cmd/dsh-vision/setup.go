@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 type setupFlags struct {

@@ -11,13 +11,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dsh-vision/dsh-vision/internal/cache"
-	"github.com/dsh-vision/dsh-vision/internal/cache/redis"
-	"github.com/dsh-vision/dsh-vision/internal/cache/sqlite"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
-	"github.com/dsh-vision/dsh-vision/internal/proxy"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/cache/redis"
+	"github.com/dsh-vision/dsh-vision/cache/sqlite"
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/proxy"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // Options is what an App starts from.

@@ -4,11 +4,11 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
-	"github.com/dsh-vision/dsh-vision/internal/proxy"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/proxy"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // ofDefaultRoute offers the default route's seeing models to the commands and

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 )
 
 // Plan says where images will go as things stand, a line for each describer in order.

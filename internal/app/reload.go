@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // checkEvery is how stale a request's settings can be. Looking at the files is

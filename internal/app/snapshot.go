@@ -13,18 +13,18 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/document"
-	"github.com/dsh-vision/dsh-vision/internal/ocr"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
-	"github.com/dsh-vision/dsh-vision/internal/proxy"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/fetch"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/files"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/guard"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/ocr"
+	"github.com/dsh-vision/dsh-vision/proxy"
+	"github.com/dsh-vision/dsh-vision/proxy/fetch"
+	"github.com/dsh-vision/dsh-vision/proxy/files"
+	"github.com/dsh-vision/dsh-vision/proxy/guard"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // Snapshot is the product under one set of settings. It never changes.

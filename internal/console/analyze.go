@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/wire"
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
 // AnalyzePath takes an AnalyzeRequest and gives an AnalyzeReply.

@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-chi/chi/v5"
 
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
 )
 

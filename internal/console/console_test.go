@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/image/tiff"
 
-	"github.com/dsh-vision/dsh-vision/internal/cache"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/console/draft"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
 )
 

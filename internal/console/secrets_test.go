@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func TestASecretStaysWithItsHost(t *testing.T) {

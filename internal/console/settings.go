@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"net/http"
 
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/console/draft"
-	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 type settingsReply struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func TestSavingKeepsWhatItDoesNotChange(t *testing.T) {

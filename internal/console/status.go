@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 const doctorPath = apiPath + "doctor"

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 )
 
 // checkDescribers has a check for each describer that the mode allows, in order.

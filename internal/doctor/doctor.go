@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/ocr"
+	"github.com/dsh-vision/dsh-vision/ocr"
 )
 
 // Doctor checks one running App. It is safe for concurrent use.

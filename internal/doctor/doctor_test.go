@@ -15,11 +15,11 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
-	"github.com/dsh-vision/dsh-vision/internal/ocr"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/ocr"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 func newHome(t *testing.T, text string) settings.Sources {

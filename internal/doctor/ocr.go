@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/ocr"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
+	"github.com/dsh-vision/dsh-vision/ocr"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // ocrPatience allows for PowerShell's first start on a slow machine.

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/describe/backend"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/describe"
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
-	"github.com/dsh-vision/dsh-vision/internal/proxy"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/proxy"
 )
 
 // Metrics counts the server's work for Prometheus. Its labels all come from the

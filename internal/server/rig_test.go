@@ -18,9 +18,9 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 func TestMain(m *testing.M) {

@@ -19,10 +19,10 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/console"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/proxy"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/guard"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/wire"
 	"github.com/dsh-vision/dsh-vision/internal/tool"
+	"github.com/dsh-vision/dsh-vision/proxy"
+	"github.com/dsh-vision/dsh-vision/proxy/guard"
+	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // lockWait is as long as DSH waits for the same lock.

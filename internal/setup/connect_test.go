@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 const customised = `# my settings

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/settings"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // Follow moves the addresses that setup wrote to a new listener, so that a

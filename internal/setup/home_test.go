@@ -10,9 +10,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 type files = map[string]string

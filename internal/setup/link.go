@@ -11,7 +11,7 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // LinkPath is the path by which DSH starts the product.

@@ -7,8 +7,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // obstacle says why a provider cannot be routed safely, and what would let it

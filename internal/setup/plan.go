@@ -7,8 +7,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // Plan is a set of changes that have not been made yet.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dsh-vision/dsh-vision/internal/settings"
-	"github.com/dsh-vision/dsh-vision/internal/settings/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+	"github.com/dsh-vision/dsh-vision/settings"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // Disconnect plans to take out what setup put in. The plan is nil if setup

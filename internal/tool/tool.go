@@ -13,10 +13,10 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/describe"
-	"github.com/dsh-vision/dsh-vision/internal/describe/chain"
-	"github.com/dsh-vision/dsh-vision/internal/proxy/guard"
+	"github.com/dsh-vision/dsh-vision/proxy/guard"
 )
 
 // patience ends a call before DSH gives up on it at 60 s.

@@ -1,5 +1,5 @@
 // Prints what dsh-vision needs of pi-ai's built-in catalog, which DSH's files do not show:
-//   node catalog.mjs > ../../../internal/settings/dsh/catalog.json
+//   node catalog.mjs > ../../../settings/dsh/catalog.json
 // @ts-check
 import { builtinProviders } from '@earendil-works/pi-ai/providers/all'
 

@@ -1,0 +1,33 @@
+package sqlite
+
+import (
+	"log/slog"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/dsh-vision/dsh-vision/cache"
+)
+
+func TestTextsAreSyncedAndClaimsAreNot(t *testing.T) {
+	ctx := t.Context()
+	store, err := Open(ctx, filepath.Join(t.TempDir(), "store.db"), slog.Default())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	const full, normal = "2", "1"
+	if _, err := store.writer.ExecContext(ctx, `
+		CREATE TEMP TRIGGER synced AFTER INSERT ON texts WHEN (SELECT * FROM pragma_synchronous) <> `+full+`
+			BEGIN SELECT RAISE(ABORT, 'a text was not synced'); END;
+		CREATE TEMP TRIGGER quick AFTER INSERT ON claims WHEN (SELECT * FROM pragma_synchronous) <> `+normal+`
+			BEGIN SELECT RAISE(ABORT, 'a claim waited for the disk'); END`); err != nil {
+		t.Fatal(err)
+	}
+	if err := store.Add(ctx, cache.Text{ID: "a"}); err != nil {
+		t.Error(err)
+	}
+	if _, err := store.Claim(ctx, "b", "me", time.Second); err != nil {
+		t.Error(err)
+	}
+}

@@ -1,0 +1,71 @@
+package chain
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+)
+
+// Failure is why a describer gave no text, in words for the user.
+type Failure struct {
+	Describer string
+	Kind      backend.Kind
+	Cause     string
+	Remedy    string
+
+	retryAfter time.Duration
+}
+
+func (f *Failure) Error() string {
+	return fmt.Sprintf("describer %s failed: %s. %s.", f.Describer, strings.TrimRight(f.Cause, ".。"), f.Remedy)
+}
+
+// ErrNoModel means that a plan holds no vision model.
+var ErrNoModel = errors.New("no vision model is set up")
+
+// MissingKey is the failure of a describer whose key is not set.
+func MissingKey(describer, keyName string) *Failure {
+	return &Failure{
+		Describer: describer, Kind: backend.Denied,
+		Cause:  "its key " + keyName + " is not set",
+		Remedy: "Enter it in the console, or set that variable where the server starts",
+	}
+}
+
+func (d Describer) failure(err error) *Failure {
+	f := &Failure{Describer: d.Name, Kind: backend.Misconfigured, Cause: err.Error()}
+	if cause, ok := errors.AsType[*backend.Error](err); ok {
+		f.Kind, f.retryAfter = cause.Kind, cause.RetryAfter
+	}
+	switch f.Kind {
+	case backend.Unreachable:
+		f.Remedy = "Check the network and its baseURL"
+	case backend.Busy:
+		f.Remedy = "Send again in a moment, or choose another describer"
+	case backend.Denied:
+		f.Remedy = "Check the agent's own key and its balance"
+		if d.KeyName != "" {
+			f.Remedy = "Check the key " + d.KeyName + " and its balance"
+		} else if d.Origin != FromRoute {
+			f.Remedy = "Name its key with apiKeyEnv"
+		}
+	case backend.Misconfigured:
+		f.Remedy = "Check its baseURL and model, and that the model takes images"
+	case backend.Rejected:
+		f.Remedy = "Try another describer for this image"
+	case backend.Empty:
+		f.Remedy = "Raise its maxTokens, or switch its thinking off"
+	}
+	return f
+}
+
+func (d Describer) timedOut() *Failure {
+	return &Failure{
+		Describer: d.Name, Kind: backend.Unreachable,
+		Cause:  fmt.Sprintf("no answer within %s", d.timeout()),
+		Remedy: "Raise its timeout, or choose another describer",
+	}
+}

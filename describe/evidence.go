@@ -1,0 +1,82 @@
+package describe
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+)
+
+const maxListed = 8
+
+// Evidence is an answer in a fixed form. No list is nil, or longer than 8.
+type Evidence struct {
+	Summary     string   `json:"summary"`
+	Text        string   `json:"text"`
+	Layout      []string `json:"layout"`
+	Entities    []string `json:"entities"`
+	Relations   []string `json:"relations"`
+	Uncertainty []string `json:"uncertainty"`
+	Answer      string   `json:"answer"`
+}
+
+// evidenceIn reads a model's reply however loosely it kept to the form: in a
+// fence, cut off, with objects for strings. Prose becomes the answer.
+func evidenceIn(reply string) Evidence {
+	reply = strings.TrimSuffix(reply, "\n"+cutOffNotice)
+	object := reply[max(0, strings.Index(reply, "{")):]
+	if !gjson.Get(object, "summary").Exists() && !gjson.Get(object, "answer").Exists() {
+		return Evidence{Summary: summaryOf(reply), Answer: reply}.capped()
+	}
+	// gjson skips a string that never ends; closing it keeps a reply that was cut off.
+	members := gjson.Parse(object + `"`)
+	list := func(key string) (entries []string) {
+		for _, entry := range members.Get(key).Array() {
+			if text := flat(entry); text != "" {
+				entries = append(entries, text)
+			}
+		}
+		return entries
+	}
+	text := func(key string) string { return strings.Join(list(key), "\n") }
+	return Evidence{
+		Summary: cmp.Or(oneLine(text("summary")), summaryOf(text("answer"))), Text: text("text"), Answer: text("answer"),
+		Layout: list("layout"), Entities: list("entities"), Relations: list("relations"), Uncertainty: list("uncertainty"),
+	}.capped()
+}
+
+func flat(value gjson.Result) string {
+	if value.Type == gjson.JSON {
+		return oneLine(value.Raw)
+	}
+	return value.String()
+}
+
+func (e Evidence) capped() Evidence {
+	for _, list := range []*[]string{&e.Layout, &e.Entities, &e.Relations, &e.Uncertainty} {
+		*list = append([]string{}, (*list)[:min(len(*list), maxListed)]...)
+	}
+	return e
+}
+
+// joinEvidence merges the evidence from the tiles of a long image.
+func joinEvidence(replies []backend.Reply) string {
+	var all Evidence
+	for _, reply := range replies {
+		next := evidenceIn(reply.Text)
+		all = Evidence{
+			Summary:     cmp.Or(all.Summary, next.Summary),
+			Text:        strings.Trim(all.Text+"\n"+next.Text, "\n"),
+			Answer:      strings.Trim(all.Answer+"\n\n"+next.Answer, "\n"),
+			Layout:      append(all.Layout, next.Layout...),
+			Entities:    append(all.Entities, next.Entities...),
+			Relations:   append(all.Relations, next.Relations...),
+			Uncertainty: append(all.Uncertainty, next.Uncertainty...),
+		}
+	}
+	encoded, _ := json.Marshal(all) // strings cannot fail
+	return string(encoded)
+}

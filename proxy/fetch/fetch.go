@@ -1,0 +1,203 @@
+// Package fetch gets the images that a request gives by URL.
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/gabriel-vasile/mimetype"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
+)
+
+const (
+	patience      = 20 * time.Second // for one image
+	batchPatience = time.Minute      // for all of a request's
+	sideBySide    = 8
+
+	rememberImage   = 90 * 24 * time.Hour
+	rememberFailure = 10 * time.Minute
+	failureMark     = "!"
+)
+
+// Why a URL gives no image. These go into notes, so they hold nothing that varies.
+const (
+	reasonPrivate  = "its address is on a private network; add the host to fetch.allowHosts, or attach the file"
+	reasonTooLarge = "the file at its address is past the size limit; shrink it, or raise limits.file"
+	reasonFailed   = "its address could not be fetched; attach the file instead"
+	reasonLater    = "its address has not been fetched yet, and will be on a later turn"
+	reasonNotKept  = "the copy that was fetched from its address is not kept any more; attach the file instead"
+	// NotVisual is the reason for a file of some other kind.
+	NotVisual = "its address holds neither an image nor a PDF; attach the file instead"
+)
+
+// Options is what a Fetcher works with.
+type Options struct {
+	// AllowHosts may be reached at any address. An entry is a host, with * for
+	// any run of characters, or a host and port.
+	AllowHosts []string
+	MaxFile    int64
+	// MaxBatch bounds the bytes fetched for one request.
+	MaxBatch  int64
+	Cache     *cache.Cache
+	Originals *describe.Originals
+	Log       *slog.Logger
+}
+
+// Fetcher remembers which image a URL held in each conversation, so that the
+// history reads the same even if the URL changes or dies.
+type Fetcher struct {
+	Options
+	client   *http.Client
+	held     cache.Shelf
+	fetching singleflight.Group
+}
+
+// New returns a fetcher.
+func New(options Options) *Fetcher {
+	client := &http.Client{Transport: newGuardedTransport(options.AllowHosts), Timeout: patience, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		next.Header.Del("Referer") // a signed URL is a key
+		if len(earlier) > 5 {
+			return errors.New("too many redirects")
+		}
+		return nil
+	}}
+	return &Fetcher{Options: options, client: client, held: options.Cache.Shelf("urls", math.MaxInt64)}
+}
+
+// Batch fetches for one request. It is safe for concurrent use.
+type Batch struct {
+	*Fetcher
+	view                cache.View
+	owner, conversation string
+	slots               *semaphore.Weighted
+	fetched             atomic.Int64
+	until               time.Time
+}
+
+// Batch begins a request of an owner's conversation.
+func (f *Fetcher) Batch(view cache.View, owner, conversation string) *Batch {
+	return &Batch{
+		Fetcher: f, view: view, owner: owner, conversation: describe.Digest([]byte(conversation)),
+		slots: semaphore.NewWeighted(sideBySide), until: time.Now().Add(batchPatience),
+	}
+}
+
+// Image returns the image at an address, or else why there is none.
+func (b *Batch) Image(ctx context.Context, address string) (_ describe.Image, missing string) {
+	ctx = context.WithoutCancel(ctx) // another request may be sharing the fetch
+	name := describe.Digest(fmt.Appendf(nil, "%q %q %q", b.owner, b.conversation, address))
+	shared, _, _ := b.fetching.Do(name, func() (any, error) { return b.find(ctx, name, address), nil })
+	found := shared.(finding)
+	if reason, failed := strings.CutPrefix(found.digest, failureMark); failed {
+		return describe.Image{}, reason
+	}
+	return describe.Image{Digest: found.digest, Load: func() ([]byte, error) {
+		if found.data != nil {
+			return found.data, nil
+		}
+		return b.original(ctx, found.digest)
+	}}, ""
+}
+
+type finding struct {
+	digest string // or failureMark and a reason
+	data   []byte // nil if it was fetched on an earlier turn
+}
+
+func (b *Batch) find(ctx context.Context, name, address string) finding {
+	if held, err := b.held.Stat(ctx, b.view, name); err == nil {
+		if strings.HasPrefix(held.Meta, failureMark) {
+			return finding{digest: held.Meta}
+		}
+		if _, err := b.Originals.Find(ctx, b.owner, describe.Image{Digest: held.Meta}.ID()); err == nil { // else it has been forgotten
+			if time.Until(held.Expires) < rememberImage/2 {
+				b.held.Extend(ctx, name, time.Now().Add(rememberImage))
+			}
+			return finding{digest: held.Meta}
+		}
+	}
+	data, reason := b.download(ctx, address)
+	found, life := finding{digest: failureMark + reason}, rememberImage
+	switch reason {
+	case "":
+		found = finding{describe.Digest(data), data}
+	case reasonFailed, reasonTooLarge:
+		life = rememberFailure
+	case reasonPrivate, reasonLater:
+		return found // these cost nothing, and a changed setting must apply at once
+	}
+	// Unrecorded, it is only fetched again on the next turn.
+	_ = b.held.Put(ctx, cache.BlobInfo{Name: name, Meta: found.digest, Expires: time.Now().Add(life)}, nil)
+	return found
+}
+
+// original returns the bytes of an image that was fetched on an earlier turn.
+func (b *Batch) original(ctx context.Context, digest string) ([]byte, error) {
+	if original, err := b.Originals.Find(ctx, b.owner, describe.Image{Digest: digest}.ID()); err == nil && original.Digest == digest {
+		if data, err := original.Load(); err == nil {
+			return data, nil
+		}
+	}
+	return nil, describe.MissingError(reasonNotKept)
+}
+
+func (b *Batch) download(ctx context.Context, address string) (data []byte, reason string) {
+	_ = b.slots.Acquire(ctx, 1) // the context has no end
+	defer b.slots.Release(1)
+	if b.fetched.Load() > b.MaxBatch || time.Now().After(b.until) {
+		return nil, reasonLater
+	}
+	data, err := b.get(ctx, address)
+	b.fetched.Add(int64(len(data)))
+	switch {
+	case errors.Is(err, errNotPublic):
+		return nil, reasonPrivate
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, reasonTooLarge
+	case err != nil:
+		if withAddress, ok := errors.AsType[*url.Error](err); ok {
+			err = withAddress.Err // the address is conversation text, and may hold a key
+		}
+		b.Log.Warn("an image URL could not be fetched", "cause", err)
+		return nil, reasonFailed
+	}
+	if kind := mimetype.Detect(data).String(); !strings.HasPrefix(kind, "image/") && kind != "application/pdf" {
+		return nil, NotVisual
+	}
+	return data, ""
+}
+
+func (f *Fetcher) get(ctx context.Context, address string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	// Wikimedia refuses Go's own agent, and CDNs send AVIF to those who accept anything.
+	request.Header.Set("User-Agent", "dsh-vision")
+	request.Header.Set("Accept", "image/png,image/jpeg,image/webp,image/gif,application/pdf,*/*;q=0.1")
+	reply, err := f.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	switch {
+	case reply.StatusCode != http.StatusOK:
+		return nil, fmt.Errorf("%s answered %d", request.URL.Hostname(), reply.StatusCode)
+	case reply.ContentLength > f.MaxFile:
+		return nil, &http.MaxBytesError{Limit: f.MaxFile}
+	}
+	return io.ReadAll(http.MaxBytesReader(nil, reply.Body, f.MaxFile))
+}

@@ -1,0 +1,211 @@
+// Package proxy is the reverse proxy: it swaps the images in a request for
+// text, and passes everything else through.
+package proxy
+
+import (
+	"crypto/rand"
+	"log/slog"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/match"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/proxy/fetch"
+	"github.com/dsh-vision/dsh-vision/proxy/files"
+	"github.com/dsh-vision/dsh-vision/proxy/guard"
+	"github.com/dsh-vision/dsh-vision/proxy/wire"
+)
+
+// Via marks what this process sends, so that it knows a request that has come
+// back. It is a value of the Via header.
+var Via = "1.1 dsh-vision-" + strings.ToLower(rand.Text()[:8])
+
+// DefaultRoute is served at the root. Any other route is served at /r/NAME/.
+const DefaultRoute = "default"
+
+// Route is one provider.
+type Route struct {
+	Upstream *url.URL
+	// Sees lists the models that take images, with * for any run of characters.
+	Sees []string
+	// RequestLimit is the largest body that the provider accepts.
+	RequestLimit int64
+	// MessagesPrefix is where the provider serves Anthropic's API, if not at
+	// Upstream. Newer versions of DSH change protocol without changing address.
+	MessagesPrefix string
+}
+
+func (r Route) sees(models []string) bool {
+	for _, model := range models {
+		if !slices.ContainsFunc(r.Sees, func(pattern string) bool { return match.Match(model, pattern) }) {
+			return false
+		}
+	}
+	return len(models) > 0
+}
+
+// Limits bounds what a request may cost.
+type Limits struct {
+	Body       int64 // decompressed
+	Buffered   int64 // all bodies together
+	Images     int
+	JSONDepth  int
+	Describing time.Duration
+	Stall      time.Duration // how long a client may neither send nor take a byte
+}
+
+// Options is what a Proxy works with.
+type Options struct {
+	Routes  map[string]Route
+	Limits  Limits
+	Cache   *cache.Cache
+	Engine  *describe.Engine
+	Files   *files.Store
+	Fetcher *fetch.Fetcher
+	Log     *slog.Logger
+	// Observe, if set, is told of each finished request.
+	Observe func(Summary)
+}
+
+// Proxy serves requests under one set of settings.
+type Proxy struct {
+	Options
+	reverse  *httputil.ReverseProxy
+	buffered *semaphore.Weighted
+	known    knownPayloads
+}
+
+// New returns a proxy.
+func New(options Options) *Proxy {
+	p := &Proxy{Options: options, buffered: semaphore.NewWeighted(options.Limits.Buffered)}
+	p.reverse = newReverseProxy(options.Log)
+	return p
+}
+
+// exchange is one request on its way through.
+type exchange struct {
+	*Proxy
+	Summary
+	w       *clientWriter
+	r       *http.Request
+	holder  guard.Holder
+	route   Route
+	target  *url.URL       // the request's address below the route
+	dialect *wire.Protocol // for errors
+	started time.Time
+
+	body *body // nil: the client's body is streamed
+	// editReply, if set, changes a successful reply.
+	editReply func(*http.Response) error
+}
+
+// ServeHTTP serves a request that has passed guard.Policy.Enter.
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := &exchange{Proxy: p, w: newClientWriter(w, p.Limits.Stall), r: r, dialect: dialectOf(r), started: time.Now()}
+	defer x.finish()
+	if err := x.serve(); err != nil {
+		x.fail(err)
+	}
+}
+
+func (x *exchange) serve() error {
+	var problem *wire.Problem
+	if x.holder, problem = guard.Identify(x.r); problem != nil {
+		return problem
+	}
+	if err := x.findRoute(); err != nil {
+		return err
+	}
+	if x.r.ContentLength != 0 {
+		x.r.Body = x.w.paced(x.r.Body)
+	}
+
+	protocol := wire.Detect(x.target.Path)
+	switch {
+	case protocol != nil && strings.EqualFold(x.r.Header.Get("Upgrade"), "websocket"):
+		// Codex tries a WebSocket first, and falls back to POST on this status.
+		return &wire.Problem{Status: http.StatusUpgradeRequired, Code: "websocket_unsupported", Message: "images in a WebSocket could not be described; send the request as a POST"}
+	case protocol != nil && x.r.Method == http.MethodPost:
+		if err := x.rewrite(protocol); err != nil {
+			return err
+		}
+	case files.IsImageUpload(x.r):
+		return x.keepUpload()
+	case files.IDIn(x.target.Path) != "":
+		return x.Files.Serve(x.w, x.r, x.holder.Name)
+	case x.r.Method == http.MethodGet && isListing(x.target.Path):
+		x.editReply = x.advertiseImages
+	}
+	x.forward()
+	return nil
+}
+
+func (x *exchange) findRoute() error {
+	if slices.ContainsFunc(x.r.Header["Via"], func(via string) bool { return strings.Contains(via, Via) }) {
+		return &wire.Problem{Status: http.StatusLoopDetected, Code: "loop_detected",
+			Message: "this request has come back to the proxy that sent it, so it would loop; set the route's upstream, or the describer's baseURL, to the provider's real address"}
+	}
+	// A base URL with a trailing slash gives DSH's paths an empty first segment.
+	name, rest := DefaultRoute, strings.TrimLeft(x.r.URL.EscapedPath(), "/")
+	if named, ok := strings.CutPrefix(rest, "r/"); ok {
+		name, rest, _ = strings.Cut(named, "/")
+	}
+	route, ok := x.Routes[name]
+	if !ok {
+		return &wire.Problem{Status: http.StatusNotFound, Code: "unknown_route",
+			Message: "the base URL names a route that the settings do not have; add it under routes, or run `dsh-vision setup` again"}
+	}
+	rest = "/" + strings.TrimLeft(rest, "/")
+	if x.dialect == wire.Messages && strings.HasPrefix(rest, "/v1/") {
+		rest = route.MessagesPrefix + rest
+	}
+	unescaped, _ := url.PathUnescape(rest) // it comes from a parsed address
+	x.Route, x.route, x.target = name, route, &url.URL{Path: unescaped, RawPath: rest, RawQuery: x.r.URL.RawQuery}
+	return nil
+}
+
+func (x *exchange) keepUpload() error {
+	if err := x.readBody(); err != nil {
+		return err
+	}
+	return x.Files.Upload(x.w, x.r, x.body.bytes, x.holder.Name)
+}
+
+// Summary is what is logged of a request. It holds no key, image or conversation text.
+type Summary struct {
+	Route, Model string
+	Status       int
+	Images, Hits int
+	Describers   []string
+	// Waited is how long the request was held for its images.
+	Waited, Took time.Duration
+	Problem      string
+}
+
+func (x *exchange) finish() {
+	x.body.release()
+	x.w.finish()
+	x.Status, x.Took = x.w.status, time.Since(x.started)
+	level, attributes := slog.LevelInfo, []slog.Attr{
+		slog.String("route", x.Route), slog.String("model", x.Model[:min(len(x.Model), 100)]), slog.Int("status", x.Status),
+		slog.Int("images", x.Images), slog.Int("hits", x.Hits), slog.String("describer", strings.Join(x.Describers, ",")),
+		slog.Duration("waited", x.Waited.Round(time.Millisecond)), slog.Duration("took", x.Took.Round(time.Millisecond)),
+	}
+	if x.holder.Name != "" {
+		attributes = append(attributes, slog.String("caller", x.holder.Name))
+	}
+	if x.Problem != "" {
+		level, attributes = slog.LevelWarn, append(attributes, slog.String("problem", x.Problem))
+	}
+	x.Log.LogAttrs(x.r.Context(), level, "request", attributes...)
+	if x.Observe != nil {
+		x.Observe(x.Summary)
+	}
+}

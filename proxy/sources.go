@@ -1,0 +1,103 @@
+package proxy
+
+import (
+	"hash/maphash"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/proxy/fetch"
+	"github.com/dsh-vision/dsh-vision/proxy/files"
+	"github.com/dsh-vision/dsh-vision/proxy/wire"
+)
+
+// source is the image that a piece of media stands for.
+type source struct {
+	describe.Image
+	// missing says why there is none.
+	missing string
+}
+
+// resolve identifies each image, however it was given: inline, by id or by URL.
+func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire.Media, uploads map[string]files.Upload) []source {
+	ctx, sources := x.r.Context(), make([]source, len(media))
+	var inline []int
+	var working sync.WaitGroup
+	var batch *fetch.Batch
+	for i, m := range media {
+		upload, uploaded := uploads[m.FileID]
+		switch {
+		case uploaded:
+			sources[i].Image = describe.Image{Digest: upload.Digest, Load: func() ([]byte, error) { return x.Files.Read(ctx, upload) }}
+		case m.FileID != "":
+			sources[i].missing = "it is held by the provider under a file id, where this proxy cannot read it; attach it again"
+		case m.URL != "":
+			if batch == nil {
+				batch = x.Fetcher.Batch(view, x.holder.Name, x.conversation(request))
+			}
+			working.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL) })
+		default:
+			inline = append(inline, i)
+		}
+	}
+
+	var taken atomic.Int64
+	identify := func() {
+		for n := taken.Add(1); n <= int64(len(inline)); n = taken.Add(1) {
+			sources[inline[n-1]] = x.known.identify(media[inline[n-1]].Inline)
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), len(inline), len(x.body.bytes)/worthACore) - 1 {
+		working.Go(identify)
+	}
+	identify()
+	working.Wait()
+	return sources
+}
+
+const (
+	// worthACore is how many bytes take longer to hash than a core takes to wake.
+	worthACore = 256 << 10
+	maxKnown   = 50_000
+)
+
+// payloadSeed is secret, so nobody can craft a payload that passes for another.
+var payloadSeed = maphash.MakeSeed()
+
+// knownPayloads maps a fast hash of a payload to its file's digest. Every turn
+// resends every image, and decoding and SHA-256 would cost ten times as much.
+type knownPayloads struct {
+	mu      sync.RWMutex
+	digests map[payloadKey]string
+}
+
+type payloadKey struct {
+	hash uint64
+	size int
+}
+
+func (k *knownPayloads) identify(payload wire.Payload) source {
+	key := payloadKey{maphash.Bytes(payloadSeed, payload), len(payload)}
+	k.mu.RLock()
+	digest, known := k.digests[key]
+	k.mu.RUnlock()
+
+	if !known {
+		scratch := takeBuffer(len(payload) + 1)
+		defer returnBuffer(scratch)
+		data, err := payload.Decode(scratch)
+		if err != nil {
+			return source{missing: err.Error()}
+		}
+		digest = describe.Digest(data)
+		k.mu.Lock()
+		if k.digests == nil || len(k.digests) >= maxKnown {
+			k.digests = map[payloadKey]string{}
+		}
+		k.digests[key] = digest
+		k.mu.Unlock()
+	}
+	return source{Image: describe.Image{Digest: digest, Load: func() ([]byte, error) { return payload.Decode(nil) }}}
+}

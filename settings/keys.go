@@ -1,0 +1,98 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/natefinch/atomic"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
+)
+
+// Keys resolves the names that settings give to secrets.
+type Keys struct {
+	ofDSH, own map[string]string
+}
+
+// LoadKeys reads DSH's credentials and the product's own.
+func LoadKeys(home dsh.Home) (Keys, error) {
+	ofDSH, err := home.Credentials()
+	if err != nil {
+		return Keys{}, err
+	}
+	own, err := readCredentials(credentialsFile(home))
+	return Keys{ofDSH, own}, err
+}
+
+// Lookup returns a key and says where it was found. Both are empty for a key
+// that is not set.
+func (k Keys) Lookup(name string) (key, source string) {
+	for _, found := range [][2]string{
+		{os.Getenv(name), "the environment"},
+		{k.ofDSH[name], "DSH's credentials"},
+		{k.own[name], "dsh-vision's credentials"},
+	} {
+		if key := strings.TrimSpace(found[0]); key != "" {
+			return key, found[1]
+		}
+	}
+	return "", ""
+}
+
+// SaveKey writes a key to the product's private credentials file. An empty
+// key removes the name.
+func SaveKey(home dsh.Home, name, key string) error {
+	if err := os.MkdirAll(StateDir(home), 0o700); err != nil {
+		return err
+	}
+	path := credentialsFile(home)
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+
+	keys, err := readCredentials(path)
+	if err != nil {
+		return err
+	}
+	keys[name] = key
+	if key == "" {
+		delete(keys, name)
+	}
+	text, err := yaml.Marshal(keys)
+	if err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(text)); err != nil {
+		return err
+	}
+	return os.Chmod(path, 0o600)
+}
+
+func credentialsFile(home dsh.Home) string {
+	return filepath.Join(StateDir(home), "credentials.yaml")
+}
+
+func readCredentials(path string) (map[string]string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var keys map[string]string
+	if yaml.Unmarshal(text, &keys) != nil {
+		// The parser's own message could quote a key.
+		return nil, fmt.Errorf(`%s: each line must be "NAME: key"`, path)
+	}
+	if keys == nil {
+		keys = map[string]string{}
+	}
+	return keys, nil
+}
