@@ -9,9 +9,9 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/dgraph-io/ristretto/v2"
-	"golang.org/x/sync/singleflight"
 )
 
 const (
@@ -27,17 +27,9 @@ type Cache struct {
 
 	// memory may drop any entry at any time, so it only ever repeats the store.
 	memory     *ristretto.Cache[string, entry]
-	generation atomic.Int64
-	unsaved    unsaved
-	degraded   atomic.Bool
-
-	flights singleflight.Group
-	usage   sync.Map // of *usage, by shelf name
-
-	closing    context.Context
-	close      context.CancelFunc
-	background sync.WaitGroup
-	starting   sync.Mutex // orders background.Add before background.Wait
+	generation atomic.Int64 // the last one read
+	usage      sync.Map     // of *usage, by shelf name
+	outage     outage
 }
 
 // entry is an id's texts or a blob's description, as of one generation.
@@ -54,30 +46,17 @@ func New(store Store, log *slog.Logger) *Cache {
 		panic(err) // the configuration is constant
 	}
 	c := &Cache{store: store, log: log, memory: memory}
-	c.closing, c.close = context.WithCancel(context.Background())
+	c.outage.unsaved = map[string][]unsavedText{}
+	c.outage.closed = make(chan struct{})
 	return c
 }
 
-// Close cancels the calls in flight, which gives up their claims, and closes the store.
+// Close tries once more to save what the store has refused, and closes it.
 func (c *Cache) Close() error {
-	c.starting.Lock()
-	c.close()
-	c.starting.Unlock()
-	c.background.Wait()
-	c.saveUnsaved(context.Background())
+	c.outage.stop()
+	_ = c.saveUnsaved() // the outage has been logged
 	c.memory.Close()
 	return c.store.Close()
-}
-
-// enter registers work that Close must wait for; false once it has begun.
-func (c *Cache) enter() bool {
-	c.starting.Lock()
-	defer c.starting.Unlock()
-	if c.closing.Err() != nil {
-		return false
-	}
-	c.background.Add(1)
-	return true
 }
 
 // View reads the cache as it stands at one moment. Take one for each request:
@@ -86,32 +65,42 @@ func (c *Cache) enter() bool {
 type View struct {
 	cache      *Cache
 	generation int64
+	began      int64 // for fences
 }
 
 // View returns a view of the present.
 func (c *Cache) View(ctx context.Context) View {
 	generation, err := c.store.Generation(ctx)
 	if c.failed(ctx, err) {
-		return View{c, c.generation.Load()}
+		// Tombstones follow the clock, so the time tells old ones from those yet to come.
+		generation = c.generation.Load()
+		return View{c, generation, max(generation, time.Now().UnixMicro())}
 	}
 	c.generation.Store(generation)
-	c.retryUnsaved()
-	return View{c, generation}
+	return View{c, generation, generation}
 }
 
-// Texts returns an id's texts, oldest first. It may lack ones that Share would find.
+// Fence returns the fence for what is made of some images, starting from this view.
+func (v View) Fence(ids ...string) Fence {
+	return Fence{Generation: v.began, IDs: ids}
+}
+
+// Texts returns an id's texts, oldest first. It may lack ones that Load would find.
 func (v View) Texts(ctx context.Context, id string) []Text {
-	if known, ok := v.cache.memory.Get(id); ok && known.generation == v.generation {
-		return v.cache.unsaved.after(known.texts, id)
+	known, ok := v.cache.memory.Get(id)
+	if ok && known.generation == v.generation {
+		return v.cache.outage.withUnsaved(known.texts, id)
 	}
-	return v.cache.load(ctx, id, v.generation)
+	return v.cache.Load(ctx, id)
 }
 
-// load reads an id's texts from the store. The generation must have been read
-// before the call, so that an entry is never newer in name than in content.
-func (c *Cache) load(ctx context.Context, id string, generation int64) []Text {
+// Load reads an id's texts from the store, oldest first.
+func (c *Cache) Load(ctx context.Context, id string) []Text {
+	// The generation comes first: the texts are then at least as new as it says.
+	generation := c.generation.Load()
 	texts, err := c.store.Texts(ctx, id)
-	switch known, remembered := c.memory.Get(id); {
+	known, remembered := c.memory.Get(id)
+	switch {
 	case c.failed(ctx, err):
 		texts = known.texts
 	case len(texts) == 0 && remembered:
@@ -123,13 +112,24 @@ func (c *Cache) load(ctx context.Context, id string, generation int64) []Text {
 		}
 		c.memory.Set(id, entry{generation: generation, texts: slices.Clip(texts)}, int64(cost))
 	}
-	return c.unsaved.after(texts, id)
+	return c.outage.withUnsaved(texts, id)
 }
 
-// Forget removes an id's texts from every process; with an empty id, all texts.
-func (c *Cache) Forget(ctx context.Context, id string) error {
-	c.unsaved.forget(id)
-	return c.store.Forget(ctx, id)
+// Add stores a text, unless its slot is taken. If the store fails, the text is
+// held in memory until it is back. The only error is ErrForgotten.
+func (c *Cache) Add(ctx context.Context, fence Fence, text Text) error {
+	paid := context.WithoutCancel(ctx)
+	err := c.store.Add(paid, fence, text, false)
+	if err == nil || errors.Is(err, ErrForgotten) {
+		return err
+	}
+	defer c.writeFailed(paid, err, len(text.Body))
+	return c.outage.hold(ctx, unsavedText{text, fence})
+}
+
+// Replace stores a text in the place of its image's texts of the same topic.
+func (c *Cache) Replace(ctx context.Context, fence Fence, text Text) error {
+	return c.store.Add(context.WithoutCancel(ctx), fence, text, true)
 }
 
 // Count returns how many images have a text.
@@ -137,29 +137,16 @@ func (c *Cache) Count(ctx context.Context) (int, error) {
 	return c.store.CountTexts(ctx)
 }
 
-// Ping reports whether the store answers.
-func (c *Cache) Ping(ctx context.Context) error {
+// Works reports whether the store takes a write, and begins no outage if it does not.
+func (c *Cache) Works(ctx context.Context) bool {
+	return c.probe(ctx, 0) == nil
+}
+
+// Check returns why the store does not answer or takes no writes, or nil.
+func (c *Cache) Check(ctx context.Context) error {
 	_, err := c.store.Generation(ctx)
-	return err
-}
-
-// Degraded reports whether the store has failed since it last took a write.
-func (c *Cache) Degraded() bool {
-	return c.degraded.Load()
-}
-
-// failed reports whether err is an error, and logs the first of an outage.
-func (c *Cache) failed(ctx context.Context, err error) bool {
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrNotFound) && !c.degraded.Swap(true) {
-		c.log.Error("the store is failing; going on from memory", "error", err)
+	if c.failed(ctx, err) {
+		return err
 	}
-	return err != nil
-}
-
-// wrote is failed for writes. Only a write ends an outage, because a full disk still reads.
-func (c *Cache) wrote(ctx context.Context, err error) bool {
-	if err == nil && c.degraded.Swap(false) {
-		c.log.Info("the store works again")
-	}
-	return !c.failed(ctx, err)
+	return c.Outage()
 }

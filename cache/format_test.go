@@ -25,7 +25,7 @@ func TestANewerSQLiteStoreIsRefusedAndLeftAlone(t *testing.T) {
 	must(db.Exec("CREATE TABLE future (a); PRAGMA user_version = 2"))
 	check(t, db.Close())
 	before := must(os.ReadFile(path))
-	if _, err := sqlite.Open(t.Context(), path, quiet); !errors.Is(err, cache.ErrNewerFormat) || !bytes.Equal(before, must(os.ReadFile(path))) {
+	if _, err := sqlite.Open(path, quiet); !errors.Is(err, cache.ErrNewerFormat) || !bytes.Equal(before, must(os.ReadFile(path))) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -51,9 +51,9 @@ func TestAWrongRedisPasswordIsNamedButNotShown(t *testing.T) {
 func TestAFileThatIsNoStoreIsSetAside(t *testing.T) {
 	path, junk := filepath.Join(t.TempDir(), "store.db"), strings.Repeat("not a database ", 500)
 	testenv.Write(t, path, junk)
-	store := must(sqlite.Open(t.Context(), path, quiet))
+	store := must(sqlite.Open(path, quiet))
 	defer store.Close()
-	check(t, store.Add(t.Context(), text("a", "m", "works")))
+	check(t, add(store, text("a", "m", "works")))
 	if aside := must(filepath.Glob(path + ".damaged-*")); len(aside) != 1 || string(must(os.ReadFile(aside[0]))) != junk {
 		t.Errorf("set aside: %q", aside)
 	}
@@ -65,9 +65,9 @@ func TestAFileThatIsNoStoreIsSetAside(t *testing.T) {
 func TestDamageMetLaterIsSetAsideAndMostTextsSurvive(t *testing.T) {
 	const texts, page = 200, 4096
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "store.db")
-	store := must(sqlite.Open(ctx, path, quiet))
+	store := must(sqlite.Open(path, quiet))
 	for i := range texts {
-		check(t, store.Add(ctx, text(fmt.Sprint(i), "m", fmt.Sprintf("<%d>%s", i, strings.Repeat("x", 900)))))
+		check(t, add(store, text(fmt.Sprint(i), "m", fmt.Sprintf("<%d>%s", i, strings.Repeat("x", 900)))))
 	}
 	check(t, store.Close())
 	file := must(os.ReadFile(path))
@@ -75,14 +75,17 @@ func TestDamageMetLaterIsSetAsideAndMostTextsSurvive(t *testing.T) {
 	copy(file[middle:], bytes.Repeat([]byte{0xff}, page))
 	testenv.Write(t, path, string(file))
 
-	store = must(sqlite.Open(ctx, path, quiet))
-	if _, err := store.Texts(ctx, "100"); err == nil || !strings.Contains(err.Error(), "restart") {
+	store = must(sqlite.Open(path, quiet))
+	if _, err := store.Texts(ctx, "100"); err == nil || !strings.Contains(err.Error(), "malformed") {
 		t.Fatalf("got %v", err)
 	}
-	check(t, store.Close())
-	store = must(sqlite.Open(ctx, path, quiet))
 	defer store.Close()
 	if left := must(store.CountTexts(ctx)); left < texts-5 || left == texts || len(must(filepath.Glob(path+".damaged-*"))) == 0 {
 		t.Errorf("%d of %d texts are left", left, texts)
+	}
+
+	must(store.Purge(ctx))
+	if aside := must(filepath.Glob(path + ".damaged-*")); aside != nil {
+		t.Errorf("a purge left %q", aside)
 	}
 }

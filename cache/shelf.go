@@ -33,9 +33,10 @@ func (c *Cache) Shelf(name string, capacity int64) Shelf {
 }
 
 // Put stores a blob under info's name, with its metadata and expiry.
-func (s Shelf) Put(ctx context.Context, info BlobInfo, data []byte) error {
+func (s Shelf) Put(ctx context.Context, fence Fence, info BlobInfo, data []byte) error {
 	info.Name = s.prefix + info.Name
-	if err := s.cache.store.PutBlob(ctx, info, data); !s.cache.wrote(ctx, err) {
+	err := s.cache.store.PutBlob(ctx, fence, info, data)
+	if s.cache.writeFailed(ctx, err, len(data)) {
 		return err
 	}
 	s.cache.memory.Del(info.Name)
@@ -58,7 +59,8 @@ func (s Shelf) Get(ctx context.Context, name string) ([]byte, error) {
 // Stat describes a blob, from memory where it can, or returns ErrNotFound.
 func (s Shelf) Stat(ctx context.Context, view View, name string) (BlobInfo, error) {
 	key := s.prefix + name
-	if known, ok := s.cache.memory.Get(key); ok && known.generation == view.generation && time.Now().Before(known.blob.Expires) {
+	known, ok := s.cache.memory.Get(key)
+	if ok && known.generation == view.generation && time.Now().Before(known.blob.Expires) {
 		return known.blob, nil
 	}
 	info, err := s.cache.store.StatBlob(ctx, key)
@@ -98,15 +100,6 @@ func (s Shelf) Delete(ctx context.Context, blobs ...BlobInfo) error {
 	return s.cache.store.DeleteBlobs(ctx, names...)
 }
 
-// Clear removes the blobs whose names begin with prefix.
-func (s Shelf) Clear(ctx context.Context, prefix string) error {
-	blobs, err := s.List(ctx, prefix)
-	if err != nil {
-		return err
-	}
-	return s.Delete(ctx, blobs...)
-}
-
 // Trim brings the shelf within its capacity.
 func (s Shelf) Trim(ctx context.Context) error {
 	s.usage.mu.Lock()
@@ -118,8 +111,9 @@ func (s Shelf) Trim(ctx context.Context) error {
 	total, evicted := TotalSize(blobs), 0
 	if total > s.capacity {
 		// A tenth is left free, so that the next blob does not start this again.
-		for ; total > s.capacity-s.capacity/10; evicted++ {
+		for total > s.capacity-s.capacity/10 {
 			total -= blobs[evicted].Size
+			evicted++
 		}
 	}
 	s.usage.bytes, s.usage.counted = total, time.Now()

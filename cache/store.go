@@ -15,6 +15,8 @@ const (
 	ByOCR   Kind = "ocr"
 	// Refusal is the note for an image that the specified model will not read.
 	Refusal Kind = "refusal"
+	// PageLink names a page of a document, so that forgetting one finds the other.
+	PageLink Kind = "page"
 )
 
 // Text is what one describer said of one image. Its JSON form is stored.
@@ -38,7 +40,12 @@ type Text struct {
 
 // Slot is what a store holds at most one text for, within an id.
 func (t Text) Slot() string {
-	return t.Digest + " " + t.Topic + " " + string(t.Kind) + " " + t.Source
+	return t.TopicSlots() + string(t.Kind) + " " + t.Source
+}
+
+// TopicSlots begins the slot of every text of the same image and topic.
+func (t Text) TopicSlots() string {
+	return t.Digest + " " + t.Topic + " "
 }
 
 // BlobInfo describes stored bytes.
@@ -52,34 +59,50 @@ type BlobInfo struct {
 var (
 	// ErrNotFound means that a blob was never stored, was deleted or has expired.
 	ErrNotFound = errors.New("not in the store")
+	// ErrForgotten means that a write was refused by its Fence.
+	ErrForgotten = errors.New("the image was forgotten while it was being read; send it again if you need it")
 	// ErrNewerFormat means that a later release wrote the store.
 	ErrNewerFormat = errors.New("it was written by a newer dsh-vision; upgrade this one, or give it another store")
 )
 
 // Store is the durable part of the cache, which several processes may share.
-// Every method is atomic and safe for concurrent use.
+// It is safe for concurrent use. A method that takes a Fence checks it and
+// writes in one step, or fails with ErrForgotten.
 type Store interface {
 	// Texts returns an id's texts in the order that they were added.
 	Texts(ctx context.Context, id string) ([]Text, error)
-	// Add does nothing if the text's slot is taken.
-	Add(ctx context.Context, text Text) error
-	// Forget removes an id's texts; with an empty id, every text.
-	Forget(ctx context.Context, id string) error
+	// FindTexts reads every text, and returns those that match.
+	FindTexts(ctx context.Context, match func(Text) bool) ([]Text, error)
+	// Add does nothing if the text's slot is taken. With replace, it first
+	// removes the image's texts of the same topic.
+	Add(ctx context.Context, fence Fence, text Text, replace bool) error
+	DeleteTexts(ctx context.Context, texts ...Text) error
 	// CountTexts returns how many ids have a text.
 	CountTexts(ctx context.Context) (int, error)
-	// Generation changes whenever something read earlier may have been
-	// superseded: on Forget, on DeleteBlobs, and when a description is added
-	// to an id that had a text already.
+	// Generation grows whenever something read earlier may have been superseded:
+	// on any deletion, and when a description is added to an id that had a text
+	// already. It grows to the time in Unix microseconds at least, so that a store
+	// that was wiped never repeats a generation.
 	Generation(ctx context.Context) (int64, error)
 
-	// Claim takes a name for the length of a lease, or renews the holder's
-	// lease. It reports false while another holds it.
-	Claim(ctx context.Context, name, holder string, lease time.Duration) (bool, error)
+	// Claim takes a name that begins with an id, for the length of a lease, or
+	// renews the holder's lease. It reports false while another holds it. A claim
+	// that ends later than a lease from now has lapsed: the clock was set back.
+	Claim(ctx context.Context, fence Fence, name, holder string, lease time.Duration) (bool, error)
 	// Release ends a claim, if it is still the holder's.
 	Release(ctx context.Context, name, holder string) error
 
+	// Bury writes a Tombstone for each id, in a new generation, and ends their
+	// claims. It reports whether there were any.
+	Bury(ctx context.Context, ids ...string) (claimed bool, err error)
+	// Clear buries EveryImage, and deletes all else.
+	Clear(ctx context.Context) error
+	// Purge wipes what has been deleted from the store's files. If copies may
+	// remain, it returns a sentence that says where.
+	Purge(ctx context.Context) (remains string, err error)
+
 	// PutBlob stores or replaces a blob. It ignores info.Size.
-	PutBlob(ctx context.Context, info BlobInfo, data []byte) error
+	PutBlob(ctx context.Context, fence Fence, info BlobInfo, data []byte) error
 	Blob(ctx context.Context, name string) ([]byte, error)
 	StatBlob(ctx context.Context, name string) (BlobInfo, error)
 	// ExtendBlob moves a blob's expiry, and does nothing if there is no such blob.

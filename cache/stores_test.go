@@ -1,6 +1,7 @@
 package cache_test
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"path/filepath"
@@ -43,7 +44,7 @@ func eachStore(t *testing.T, test func(t *testing.T, open func() cache.Store)) {
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()
 		path := filepath.Join(t.TempDir(), "a folder? #1", "store.db")
-		test(t, func() cache.Store { return closing(t, must(sqlite.Open(t.Context(), path, quiet))) })
+		test(t, func() cache.Store { return closing(t, must(sqlite.Open(path, quiet))) })
 	})
 	t.Run("redis", func(t *testing.T) {
 		t.Parallel()
@@ -56,23 +57,71 @@ func text(id, source, body string) cache.Text {
 	return cache.Text{ID: id, Digest: id + "-digest", Source: source, Kind: cache.ByModel, Body: body, Created: time.Unix(1_800_000_000, 0).UTC(), Took: time.Second}
 }
 
+func add(store cache.Store, text cache.Text) error {
+	return store.Add(context.Background(), cache.Fence{}, text, false)
+}
+
 func TestStoreKeepsTheFirstTextOfASlotInOrder(t *testing.T) {
 	eachStore(t, func(t *testing.T, open func() cache.Store) {
 		ctx, one, other := t.Context(), open(), open()
 		want := []cache.Text{text("a", "z", "第一\x00 \"text\""), text("a", "b", "second"), text("a", "m", "third")}
-		check(t, one.Add(ctx, want[0]), other.Add(ctx, text("a", "z", "late")), other.Add(ctx, want[1]), one.Add(ctx, want[2]), one.Add(ctx, text("b", "z", "")))
+		check(t, add(one, want[0]), add(other, text("a", "z", "late")), add(other, want[1]), add(one, want[2]), add(one, text("b", "z", "")))
 		if diff := cmp.Diff(want, must(other.Texts(ctx, "a"))); diff != "" {
 			t.Error(diff)
 		}
-		for _, step := range []struct {
-			forget string
-			left   int
-		}{{"unknown", 2}, {"a", 1}, {"", 0}} {
-			check(t, one.Forget(ctx, step.forget))
-			if got := must(other.CountTexts(ctx)); got != step.left {
-				t.Errorf("after forgetting %q, %d are left", step.forget, got)
+		check(t, one.DeleteTexts(ctx, want[1]), add(other, want[1]))
+		if diff := cmp.Diff([]cache.Text{want[0], want[2], want[1]}, must(other.Texts(ctx, "a"))); diff != "" {
+			t.Error(diff)
+		}
+		found := must(other.FindTexts(ctx, func(text cache.Text) bool { return text.Source == "z" }))
+		if count := must(other.CountTexts(ctx)); count != 2 || len(found) != 2 {
+			t.Errorf("%d images, and found %v", count, found)
+		}
+		check(t, one.Clear(ctx))
+		if count := must(other.CountTexts(ctx)); count != 0 {
+			t.Errorf("%d images are left", count)
+		}
+	})
+}
+
+func TestStoreReplacesDescriptionsAndKeepsAnswers(t *testing.T) {
+	eachStore(t, func(t *testing.T, open func() cache.Store) {
+		ctx, store := t.Context(), open()
+		answer, again := text("a", "m", "answer"), text("a", "m", "again")
+		answer.Topic = "question"
+		check(t, add(store, text("a", "m", "old")), add(store, answer), add(store, text("a", "other", "old")), store.Add(ctx, cache.Fence{}, again, true))
+		if diff := cmp.Diff([]cache.Text{answer, again}, must(store.Texts(ctx, "a"))); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestStoreRefusesWorkThatBeganBeforeItsImageWasForgotten(t *testing.T) {
+	eachStore(t, func(t *testing.T, open func() cache.Store) {
+		ctx, one, other := t.Context(), open(), open()
+		fence := func(ids ...string) cache.Fence { return cache.Fence{Generation: must(one.Generation(ctx)), IDs: ids} }
+		want := func(fence cache.Fence, want error) {
+			t.Helper()
+			_, claimErr := one.Claim(ctx, fence, "a topic", "me", time.Hour)
+			blob := cache.BlobInfo{Name: "s/a", Expires: time.Now().Add(time.Hour)}
+			for _, err := range []error{claimErr, one.Add(ctx, fence, text("a", "m", ""), false), one.PutBlob(ctx, fence, blob, nil)} {
+				if !errors.Is(err, want) {
+					t.Errorf("%v: got %v, want %v", fence.IDs, err, want)
+				}
 			}
 		}
+		ofA, ofBoth, ofB := fence("a"), fence("b", "a"), fence("b")
+		want(ofA, nil)
+		if !must(other.Bury(ctx, "a")) || must(other.Bury(ctx, "a")) {
+			t.Error("only the first burial has a claim to end")
+		}
+		want(ofA, cache.ErrForgotten)
+		want(ofBoth, cache.ErrForgotten)
+		want(ofB, nil)
+		want(fence("a"), nil)
+		check(t, other.Clear(ctx))
+		want(ofB, cache.ErrForgotten)
+		want(fence("a", "b"), nil)
 	})
 }
 
@@ -86,10 +135,11 @@ func TestStoreGenerationMovesOnlyWhenSomethingIsSuperseded(t *testing.T) {
 			do    func() error
 			moves bool
 		}{
-			{"a first text", func() error { return one.Add(ctx, text("a", "ocr", "")) }, false},
-			{"an answer", func() error { return one.Add(ctx, answer) }, false},
-			{"a second description", func() error { return one.Add(ctx, text("a", "m", "")) }, true},
-			{"forgetting", func() error { return one.Forget(ctx, "a") }, true},
+			{"a first text", func() error { return add(one, text("a", "ocr", "")) }, false},
+			{"an answer", func() error { return add(one, answer) }, false},
+			{"a second description", func() error { return add(one, text("a", "m", "")) }, true},
+			{"deleting a text", func() error { return one.DeleteTexts(ctx, answer) }, true},
+			{"clearing", func() error { return one.Clear(ctx) }, true},
 			{"deleting a blob", func() error { return one.DeleteBlobs(ctx, "b") }, true},
 		} {
 			before := must(other.Generation(ctx))
@@ -104,17 +154,26 @@ func TestStoreGenerationMovesOnlyWhenSomethingIsSuperseded(t *testing.T) {
 func TestStoreClaims(t *testing.T) {
 	eachStore(t, func(t *testing.T, open func() cache.Store) {
 		ctx, one, other := t.Context(), open(), open()
-		if !must(one.Claim(ctx, "x", "one", time.Hour)) || must(other.Claim(ctx, "x", "other", time.Hour)) {
+		if !must(one.Claim(ctx, cache.Fence{}, "x", "one", time.Hour)) || must(other.Claim(ctx, cache.Fence{}, "x", "other", time.Hour)) {
 			t.Fatal("the first claim must hold")
 		}
 		check(t, other.Release(ctx, "x", "other"))
-		if must(other.Claim(ctx, "x", "other", time.Hour)) || !must(one.Claim(ctx, "x", "one", time.Millisecond)) {
+		if must(other.Claim(ctx, cache.Fence{}, "x", "other", time.Hour)) || !must(one.Claim(ctx, cache.Fence{}, "x", "one", time.Millisecond)) {
 			t.Fatal("only the holder may release or renew")
 		}
-		testenv.Eventually(t, "the lease runs out", func() bool { return must(other.Claim(ctx, "x", "other", time.Hour)) })
+		testenv.Eventually(t, "the lease runs out", func() bool { return must(other.Claim(ctx, cache.Fence{}, "x", "other", time.Hour)) })
 		check(t, other.Release(ctx, "x", "other"))
-		if !must(one.Claim(ctx, "x", "one", time.Hour)) {
+		if !must(one.Claim(ctx, cache.Fence{}, "x", "one", time.Hour)) {
 			t.Error("a released claim must be free")
+		}
+	})
+}
+
+func TestAClaimFromBeforeTheClockWasSetBackLapses(t *testing.T) {
+	eachStore(t, func(t *testing.T, open func() cache.Store) {
+		must(open().Claim(t.Context(), cache.Fence{}, "x", "dead", time.Hour))
+		if !must(open().Claim(t.Context(), cache.Fence{}, "x", "alive", 4*time.Second)) {
+			t.Error("a claim that ends an hour from now holds")
 		}
 	})
 }
@@ -124,7 +183,7 @@ func TestStoreBlobs(t *testing.T) {
 		ctx, one, other := t.Context(), open(), open()
 		later := time.UnixMilli(time.Now().Add(time.Hour).UnixMilli())
 		put := func(name, data string) error {
-			return one.PutBlob(ctx, cache.BlobInfo{Name: name, Meta: "of " + name, Expires: later}, []byte(data))
+			return one.PutBlob(ctx, cache.Fence{}, cache.BlobInfo{Name: name, Meta: "of " + name, Expires: later}, []byte(data))
 		}
 		names := func(prefix string) (names []string) {
 			for _, blob := range must(other.Blobs(ctx, prefix)) {

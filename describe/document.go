@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
@@ -19,171 +19,183 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/document"
 )
 
-const textLayer = "PDF text layer"
+// TextLayer stands for the describer of pages that needed none.
+const TextLayer = "PDF text layer"
 
-var errPagesStandIn = errors.New("no model has described every page yet")
+const pageHeading = "### The page as an image, "
 
-// partialError holds a document of which some pages could not be read. Like a
-// note, it is served but never stored.
-type partialError struct {
-	text  cache.Text
-	cause error
+var pageHeadings = regexp.MustCompile(`(?m)^` + pageHeading + `(` + idPattern + `)$`)
+
+// pagesIn returns the ids of the pages that a document's text, or a link to one of its pages, names.
+func pagesIn(text cache.Text) (ids []string) {
+	if text.Kind != cache.PageLink && !documentFrame.MatchString(text.Body) {
+		return nil
+	}
+	for _, heading := range pageHeadings.FindAllStringSubmatch(text.Body, -1) {
+		ids = append(ids, heading[1])
+	}
+	return ids
 }
 
-func (e *partialError) Error() string { return "some pages could not be read: " + e.cause.Error() }
+// Page is a page's text layer, and what was seen on it if it was rendered.
+type Page struct {
+	Number, Of int
+	Text       string
+	Seen       Outcome
+}
 
-// describeDocument makes the text of a PDF, page by page. Each rendered page is
-// an image in its own right, so no page is paid for twice. The whole is a
-// stand-in for as long as a page is. With retry, such pages are tried again.
-func (w work) describeDocument(ctx context.Context, f file, retry bool) (cache.Text, error) {
-	started := time.Now()
-	pages, err := eachPage(ctx, w, f, w.Documents, func(w work, page document.Page) (readPage, error) {
-		return w.readPage(ctx, page, retry)
+// Content is the page as a model is given it.
+func (p Page) Content() string {
+	lines := []string{fmt.Sprintf("## Page %d of %d", p.Number, p.Of)}
+	if p.Text != "" {
+		lines = append(lines, p.Text)
+	}
+	if p.Seen.ID != "" {
+		lines = append(lines, pageHeading+p.Seen.ID)
+		if p.Seen.Kind == cache.ByOCR {
+			lines = append(lines, OCRNotice)
+		}
+		lines = append(lines, Unframed(p.Seen.Body))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Size is how a frame gives the length of the page's document.
+func (p Page) Size() string {
+	return english.Plural(p.Of, "page", "")
+}
+
+// Look says what is seen on a rendered page, which is an image in its own right.
+type Look func(ctx context.Context, s *Session, page Image) (Outcome, error)
+
+// Pages reads a document's pages side by side, and returns them in order.
+// progress, if set, is told of each. Pages that have begun go on if ctx ends.
+func (s *Session) Pages(ctx context.Context, image Image, options document.Options, look Look, progress func(total int)) ([]Page, error) {
+	release, err := s.engine.files.Reserve(ctx, s.roomFor(image))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	f, err := s.open(image)
+	if err != nil {
+		return nil, err
+	}
+	if !f.isPDF {
+		return nil, errors.New("only a document has pages; leave the pages out")
+	}
+	s.keep(ctx, image)
+	return s.readPages(ctx, image, f.data, options, look, progress)
+}
+
+// readPages renders as far ahead as the budget for pages allows, so that the
+// PDF engine is seldom held while a describer works.
+func (s *Session) readPages(ctx context.Context, image Image, pdf []byte, options document.Options, look Look, progress func(total int)) ([]Page, error) {
+	var read []*Page
+	group, reading := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		for rendered, err := range document.Pages(reading, pdf, options) {
+			if err != nil {
+				return err
+			}
+			release, err := s.engine.pages.Reserve(reading, int64(len(rendered.Image))+jobOverhead)
+			if err != nil {
+				return err
+			}
+			page := &Page{Number: rendered.Number, Of: rendered.Of, Text: rendered.Text}
+			read = append(read, page)
+			group.Go(func() (err error) {
+				defer release()
+				if rendered.Image != nil {
+					// Its room is held until its job ends, whoever waits.
+					page.Seen, err = s.readPage(context.WithoutCancel(ctx), image, rendered, look)
+				}
+				if progress != nil {
+					progress(cmp.Or(len(options.Pages), page.Of))
+				}
+				return err
+			})
+		}
+		return nil
 	})
+
+	ended := make(chan error, 1)
+	go func() { ended <- group.Wait() }()
+	select {
+	case err := <-ended:
+		pages := make([]Page, len(read))
+		for i, page := range read {
+			pages[i] = *page
+		}
+		return pages, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func (s *Session) readPage(ctx context.Context, of Image, rendered document.Page, look Look) (Outcome, error) {
+	page, child := NewImage(rendered.Image), *s
+	child.documents, child.rank = []string{of.ID()}, rendered.Number
+	link := cache.Text{ID: of.ID(), Digest: of.Digest, Topic: page.ID(), Kind: cache.PageLink, Body: pageHeading + page.ID()}
+	if !slices.Contains(s.view.Texts(ctx, of.ID()), link) {
+		if err := s.engine.cache.Add(ctx, child.fence(page), link); err != nil {
+			return Outcome{}, err
+		}
+	}
+	return look(ctx, &child, page)
+}
+
+// readDocument makes the text of a PDF from its pages' texts. It is a stand-in
+// for as long as one of those is, and with a page missing it is served but not stored.
+func (s *Session) readDocument(ctx context.Context, j *job, t Task, f file) (cache.Text, error) {
+	started, reader := time.Now(), *s
+	reader.background, j.attempt.Called = j.background, true
+	if j.attempt.Background {
+		t.Redo = Improve
+	}
+	pages, err := reader.readPages(ctx, t.Image, f.data, s.Documents, func(ctx context.Context, s *Session, page Image) (Outcome, error) {
+		return s.Get(ctx, Task{Image: page, Redo: t.Redo})
+	}, nil)
 	if err != nil {
 		return cache.Text{}, err
 	}
 
-	text := cache.Text{ID: f.ID(), Digest: f.Digest, Source: "pdf", Describer: textLayer}
-	if w.plan.Specified {
-		text.Source = w.ocrSource()
-		if models := w.plan.Models(ctx); len(models) > 0 {
+	text := cache.Text{Source: "pdf", Describer: TextLayer, Took: time.Since(started)}
+	if s.Plan.Specified {
+		text.Source = s.ocrSource()
+		if models := s.Plan.Models(ctx); len(models) > 0 {
 			text.Source = models[0].Source()
 		}
 	}
-	fr := w.frameFor(f)
 	var contents []string
 	for _, page := range pages {
-		contents = append(contents, page.content())
-		text.Describer, text.Tokens = cmp.Or(page.seen.Describer, text.Describer), text.Tokens+page.seen.Tokens
+		contents = append(contents, page.Content())
+		text.Describer = cmp.Or(page.Seen.Describer, text.Describer)
+		text.Tokens += page.Seen.Tokens
 	}
 	if len(pages) > 0 {
-		fr.size = pageCount(pages[0].Of)
-		text.Summary = summaryOf("PDF: " + cmp.Or(summaryLine(pages[0].Text), pages[0].seen.Summary))
+		f.size = pages[0].Size()
+		text.Summary = SummaryOf("PDF: " + cmp.Or(summaryLine(pages[0].Text), pages[0].Seen.Summary))
 	}
-	text.Body = fr.by(text.Describer).around(strings.Join(contents, "\n\n"))
-	text.Created, text.Took = time.Now(), time.Since(started)
-	var cause error
-	if text.Kind, cause = kindOf(pages); cause != nil {
-		return cache.Text{}, &partialError{text, cause}
-	}
-	return text, nil
+	text.Body = s.frameFor(t, text.Describer, []file{f}).Around(strings.Join(contents, "\n\n"))
+	text.Kind, err = kindOf(pages)
+	return text, err
 }
 
-// kindOf returns the kind of a document's text, or why it has none yet.
-func kindOf(pages []readPage) (cache.Kind, error) {
-	kind := cache.ByModel
-	anyByModel := slices.ContainsFunc(pages, func(page readPage) bool { return page.seen.Kind == cache.ByModel })
+// kindOf returns the kind of a document's worst page, and why it is no better.
+func kindOf(pages []Page) (kind cache.Kind, shortfall error) {
+	kind = cache.ByModel
+	anyByModel := slices.ContainsFunc(pages, func(page Page) bool { return page.Seen.Kind == cache.ByModel })
 	for _, page := range pages {
-		failure, _ := errors.AsType[*chain.Failure](page.seen.Trouble)
+		failure, _ := errors.AsType[*chain.Failure](page.Seen.Err)
 		switch {
-		case page.seen.ID == "", page.seen.Kind == cache.ByModel, isUnreadable(page.seen.Trouble):
+		case page.Seen.ID == "", page.Seen.Kind == cache.ByModel, isUnreadable(page.Seen.Err):
 		case anyByModel && failure != nil && failure.Kind == backend.Rejected: // it must not hold the others back for good
-		case page.seen.Kind == "":
-			return "", page.seen.Trouble
+		case page.Seen.Kind == "":
+			return "", fmt.Errorf("some pages could not be read: %w", page.Seen.Err)
 		default:
-			kind = page.seen.Kind // OCR; or a refusal, which binds only the model that gave it
+			kind = page.Seen.Kind // OCR; or a refusal, which binds only the model that gave it
+			shortfall = cmp.Or(shortfall, page.Seen.Err)
 		}
 	}
-	return kind, nil
-}
-
-func pageCount(pages int) string {
-	return english.Plural(pages, "page", "")
-}
-
-// readPage is a page's text layer, and what was seen on it if it was rendered.
-type readPage struct {
-	document.Page
-	seen Outcome
-}
-
-func (w work) readPage(ctx context.Context, page document.Page, upgrade bool) (_ readPage, err error) {
-	read := readPage{Page: page}
-	if page.Image != nil {
-		read.seen, err = w.describeOne(ctx, NewImage(page.Image), upgrade)
-		read.Image = nil
-	}
-	return read, err
-}
-
-func (p readPage) content() string {
-	sections := []string{fmt.Sprintf("## Page %d of %d", p.Number, p.Of)}
-	if p.Text != "" {
-		sections = append(sections, p.Text)
-	}
-	switch {
-	case p.seen.ID == "":
-	case p.seen.Kind == cache.ByOCR:
-		sections = append(sections, fmt.Sprintf("### The page as an image, %s\n%s", p.seen.ID, ocrNotice), unframed(p.seen.Body))
-	default:
-		sections = append(sections, "### The page as an image, "+p.seen.ID, unframed(p.seen.Body))
-	}
-	return strings.Join(sections, "\n")
-}
-
-// describeOne is Describe for one image, with no deadline. With upgrade, it
-// waits for a stand-in or a note to be bettered.
-func (w work) describeOne(ctx context.Context, image Image, upgrade bool) (Outcome, error) {
-	view := w.Cache.View(ctx)
-	outcome, known := w.recall(ctx, view, image)
-	if w.afresh && outcome.Kind == cache.ByModel {
-		return w.describeAgain(ctx, image)
-	}
-	upgrade = upgrade && known && !w.plan.Specified && outcome.Kind != cache.ByModel
-	if known && !upgrade && !errors.Is(outcome.Trouble, ErrStillWorking) {
-		return outcome, nil
-	}
-	f, err := w.open(image)
-	if err != nil {
-		return w.settle(image, cache.Text{}, err)
-	}
-	share := w.shareDescription
-	if outcome.Kind == cache.ByOCR {
-		share = w.shareUpgrade
-	}
-	pending := share(f, upgrade)
-	w.Originals.keep(ctx, view, w.caller.Owner, f.Image)
-	text, err := pending(ctx)
-	if err != nil && outcome.Kind == cache.ByOCR {
-		outcome.Trouble = withoutNoModel(err)
-		return outcome, ctx.Err()
-	}
-	return w.settle(image, text, cmp.Or(ctx.Err(), err))
-}
-
-// eachPage works on a document's pages side by side, and returns the results in order.
-func eachPage[T any](ctx context.Context, w work, f file, options document.Options, do func(work, document.Page) (T, error)) ([]T, error) {
-	w.patient = true
-	group, failing := errgroup.WithContext(ctx)
-	group.SetLimit(w.plan.Width())
-	var (
-		slots []*T
-		mu    sync.Mutex
-		done  int
-	)
-	for page, err := range document.Pages(failing, f.data, options) {
-		if err != nil {
-			return nil, cmp.Or(group.Wait(), err)
-		}
-		slot := new(T)
-		slots = append(slots, slot)
-		group.Go(func() (err error) {
-			*slot, err = do(w, page)
-			mu.Lock()
-			defer mu.Unlock()
-			if done++; w.progress != nil {
-				w.progress(done, cmp.Or(len(options.Pages), page.Of))
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	results := make([]T, len(slots))
-	for i, slot := range slots {
-		results[i] = *slot
-	}
-	return results, nil
+	return kind, shortfall
 }

@@ -1,5 +1,5 @@
 // Package describe turns images into text. One engine serves the proxy, the
-// commands, the tool and the console.
+// commands, the tool and the console. miss.go has the path of a new image.
 package describe
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/budget"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
@@ -24,14 +25,21 @@ type OCR interface {
 	Read(ctx context.Context, image []byte) (string, error)
 }
 
-// Options is what an Engine works with.
-type Options struct {
-	Cache     *cache.Cache
+// Observer is told what becomes of images.
+type Observer interface {
+	// Served has the images of one request, newest first.
+	Served(route string, outcomes []Outcome)
+	// Changed has an image's new text.
+	Changed(Outcome)
+	// Forgot has an image's id, or cache.EveryImage.
+	Forgot(id string)
+}
+
+// Config is what the settings decide.
+type Config struct {
 	Chain     *chain.Chain
 	OCR       OCR
 	Originals *Originals
-	Journal   *Journal
-	Log       *slog.Logger
 
 	Language string
 	Depth    Depth
@@ -40,39 +48,70 @@ type Options struct {
 
 	Limits    picture.Limits
 	Documents document.Options
-	// MaxLoad bounds the bytes that one request loads. File ids can name far more than a body holds.
-	MaxLoad int64
+	// FileMemory bounds the files that jobs hold, and PageMemory the rendered pages of documents.
+	FileMemory, PageMemory int64
 }
 
-// Engine describes images under one set of settings.
+// Engine describes images. It outlives a change of settings.
 type Engine struct {
-	Options
-	setbacks setbacks
-	tiles    paidTiles
+	cache    *cache.Cache
+	observer Observer
+	log      *slog.Logger
+	jobs     *table
+	// A document holds its file while its pages wait for room, so they cannot share a budget.
+	files, pages budget.Budget
 }
 
-// New returns an engine.
-func New(options Options) *Engine {
-	return &Engine{Options: options}
+// New returns an engine, which needs Configure before any other call.
+func New(c *cache.Cache, observer Observer, log *slog.Logger) *Engine {
+	return &Engine{cache: c, observer: observer, log: log, jobs: newTable(log)}
+}
+
+// Configure puts settings in force, and cancels the work that they forbid.
+// Whoever was waiting for that work starts again under the new settings.
+func (e *Engine) Configure(config Config) {
+	e.files.Resize(config.FileMemory)
+	e.pages.Resize(config.PageMemory)
+	e.jobs.configure(&config)
+}
+
+// Close cancels every job, and waits until they have given up their claims.
+func (e *Engine) Close() {
+	e.jobs.close()
 }
 
 // Caller is who wants images described.
 type Caller struct {
 	chain.Caller
+	// Describer names the only one to ask. Empty: as the mode says.
+	Describer string
 	// Allowance limits the caller's new images. Nil: no limit.
 	Allowance *rate.Limiter
-	// Deadline is when Describe stops waiting. The work goes on after it.
+	// Deadline is when the caller stops waiting; the work goes on. Zero: never.
 	Deadline time.Time
 }
 
 var (
 	// ErrTooManyImages means that the caller's allowance of new images is spent.
 	ErrTooManyImages = errors.New("this access token has reached its limit of new images a minute; send again shortly")
-	// ErrStopping means that the process is closing its cache, which cancels every call.
+	// ErrStopping means that the engine is closing.
 	ErrStopping = context.Canceled
 	// ErrStillWorking means that the deadline passed before the describer was done.
 	ErrStillWorking = errors.New("the images are still being described; send the message again")
+	// ErrDocument means that a Question was asked of a whole document.
+	ErrDocument = errors.New("only images can be compared; analyze the document's pages first, and compare their ids")
+
+	errNewSettings = errors.New("the settings have changed")
 )
+
+// IsUnanswered reports whether err means only that no model gave a text.
+func IsUnanswered(err error) bool {
+	return errors.As(err, new(*chain.Failure)) || errors.Is(err, chain.ErrNoModel)
+}
+
+func isUnreadable(err error) bool {
+	return errors.As(err, new(*picture.UnreadableError))
+}
 
 // Outcome is the text for one image.
 type Outcome struct {
@@ -80,8 +119,8 @@ type Outcome struct {
 	cache.Text
 	// Cached is true if nothing had to be waited for.
 	Cached bool
-	// Trouble is why the text is a note, or OCR that stands in for a model.
-	Trouble error
+	// Err is why the text is a note, or OCR that stands in for a model.
+	Err error
 }
 
 // IsNote reports whether the image has no text of its own.
@@ -89,72 +128,56 @@ func (o Outcome) IsNote() bool {
 	return o.Kind == "" || o.Kind == cache.Refusal
 }
 
-func noteFor(image Image, reason string, trouble error) Outcome {
-	return Outcome{Text: cache.Text{ID: image.ID(), Body: Note(image.ID(), reason), Summary: "(could not be read)"}, Trouble: trouble}
+// Session is one caller's use of the engine, under one set of settings.
+type Session struct {
+	*Config
+	Plan chain.Plan
+
+	engine *Engine
+	caller *Caller // one for each request
+	view   cache.View
+	// documents holds the id of the document whose pages the session reads, if any.
+	documents []string
+	// background is true if nobody waits for that document.
+	background bool
+	rank       int // of the page
 }
 
-// work is an engine at the service of one caller.
-type work struct {
-	*Engine
-	caller Caller
-	plan   chain.Plan
-	// progress, if set, is told of each finished page of a document.
-	progress func(done, total int)
-	// patient makes it wait for the caller's allowance, for the pages of a document.
-	patient bool
-	// afresh has a document's pages described again, though they have a model's text.
-	afresh bool
-}
-
-func (e *Engine) workFor(caller Caller, describer string) (work, error) {
-	plan, err := e.Chain.Plan(caller.Caller, describer)
-	return work{Engine: e, caller: caller, plan: plan}, err
-}
-
-// admit spends one new image of the caller's allowance.
-func (w work) admit(ctx context.Context) error {
-	switch {
-	case w.caller.Allowance == nil:
-		return nil
-	case w.patient:
-		return w.caller.Allowance.Wait(ctx)
-	case !w.caller.Allowance.Allow():
-		return ErrTooManyImages
-	}
-	return nil
-}
-
-func (w work) ocrSource() string {
-	return "ocr " + w.OCR.Name()
-}
-
-// mayUse reports whether a stored text is from a describer of the plan.
-func (w work) mayUse(text cache.Text) bool {
-	return w.plan.Includes(text.Source) || w.plan.OCR && text.Source == w.ocrSource()
-}
-
-// served returns the rule for which of an image's texts the proxy serves. In
-// auto mode it is the oldest by any model, so that it never depends on who is
-// healthy now; failing that, the oldest by OCR.
-func (w work) served(image Image) func([]cache.Text) (cache.Text, bool) {
-	if w.plan.Specified {
-		return oldest(image, "", w.mayUse, cache.ByModel, cache.ByOCR, cache.Refusal)
-	}
-	return oldest(image, "", anyText, cache.ByModel, cache.ByOCR)
-}
-
-func anyText(cache.Text) bool { return true }
-
-// oldest returns a rule that picks the oldest fitting text of the first kind that has one.
-func oldest(image Image, topic string, fits func(cache.Text) bool, kinds ...cache.Kind) func([]cache.Text) (cache.Text, bool) {
-	return func(texts []cache.Text) (cache.Text, bool) {
-		for _, kind := range kinds {
-			for _, text := range texts {
-				if text.Kind == kind && text.Topic == topic && text.Digest == image.Digest && fits(text) {
-					return text, true
-				}
-			}
+// With calls use with a session, and again with a new one if new settings cancel its work.
+func (e *Engine) With(view cache.View, caller Caller, use func(*Session) error) error {
+	for {
+		config := e.jobs.config.Load()
+		plan, err := config.Chain.PlanWith(caller.Caller, caller.Describer)
+		if err == nil {
+			err = use(&Session{Config: config, Plan: plan, engine: e, caller: &caller, view: view})
 		}
-		return cache.Text{}, false
+		if !errors.Is(err, errNewSettings) {
+			return err
+		}
 	}
+}
+
+// AwaitOllama waits until it is known whether there is a local Ollama, if one may be used.
+func (e *Engine) AwaitOllama(ctx context.Context) {
+	e.jobs.config.Load().Chain.AwaitOllama(ctx)
+}
+
+// View returns the cache as it stands. Work that starts from it stores nothing of an image that is forgotten later.
+func (e *Engine) View(ctx context.Context) cache.View {
+	return e.cache.View(ctx)
+}
+
+// DescribeAgain replaces the description of an image, or of a document and its
+// pages. If a new one cannot be made as well as before, the old one stays.
+func (e *Engine) DescribeAgain(ctx context.Context, id string) (outcome Outcome, err error) {
+	err = e.With(e.View(ctx), Caller{}, func(s *Session) error {
+		image, err := s.Originals.Find(ctx, "", id)
+		if err != nil {
+			return err
+		}
+		s.Plan.Forced = true
+		outcome, err = s.Get(ctx, Task{Image: image, Redo: Replace})
+		return err
+	})
+	return outcome, err
 }

@@ -11,6 +11,8 @@ import (
 type Image struct {
 	// Digest is the SHA-256 of the file, in hex.
 	Digest string
+	// Size is the file's length, or a little more. Zero: not known.
+	Size int64
 	// Load is called only before the function that was given the Image returns,
 	// and the caller gives up the bytes that it returns.
 	Load func() ([]byte, error)
@@ -24,7 +26,7 @@ func (e MissingError) Error() string { return string(e) }
 
 // NewImage returns the Image of a file.
 func NewImage(data []byte) Image {
-	return Image{Digest(data), func() ([]byte, error) { return data, nil }}
+	return Image{Digest(data), int64(len(data)), func() ([]byte, error) { return data, nil }}
 }
 
 // Digest returns the value of Image.Digest for a file.

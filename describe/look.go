@@ -1,12 +1,12 @@
 package describe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
@@ -15,130 +15,145 @@ import (
 // maxTilesTogether is how many tiles a question is asked of in one call.
 const maxTilesTogether = 12
 
-// look is one task on one image, or on several that are to be compared.
-type look struct {
-	images   [][]byte
-	task     string
-	language string
-	depth    Depth
-	// whole sends a long image's tiles in one call, for a short answer that
-	// needs them all. Otherwise each tile has a call and a budget of its own.
-	whole bool
-	// join merges the replies for the tiles. Nil: one after another, as prose.
-	join func([]backend.Reply) string
-	paid *paidTiles
-}
-
-// through fits the images to a model and asks it.
-func (l look) through(ctx context.Context, model *chain.Model) (backend.Reply, error) {
-	if len(l.images) > 1 {
-		return l.together(ctx, model)
+// look fits files to a model and asks it. The text has only Body, CutOff and Tokens.
+func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Model, files []file) (cache.Text, error) {
+	p := prompt{task: cmp.Or(q.Prompt, DescribePrompt), language: s.Language, depth: cmp.Or(q.Depth, s.Depth)}
+	if len(files) > 1 {
+		return askTogether(ctx, model, p, files)
 	}
-	tiles, err := picture.Prepare(ctx, l.images[0], model.Fit)
+	tiles, err := picture.Prepare(ctx, files[0].data, model.Fit)
 	switch {
 	case err != nil:
-		return backend.Reply{}, err
+		return cache.Text{}, err
 	case len(tiles) == 1:
-		return l.ask(ctx, model, "", tiles...)
-	case l.whole && len(tiles) <= maxTilesTogether && takes(model, len(tiles)):
-		return l.ask(ctx, model, "The attached images are consecutive parts of one long image, in reading order.", tiles...)
+		return ask(ctx, model, p, tiles...)
+	case q.Whole && len(tiles) <= maxTilesTogether && takes(model, len(tiles)):
+		p.layout = "The attached images are consecutive parts of one long image, in reading order."
+		return ask(ctx, model, p, tiles...)
 	}
 
-	// One tile's failure does not cancel the others: a cancelled call is still billed.
-	key := Digest(fmt.Appendf(nil, "%q", []string{Digest(l.images[0]), model.Source(), l.task, string(l.depth)}))
-	replies := l.paid.take(key, len(tiles))
-	var group errgroup.Group
+	parts, err := s.askEachTile(ctx, j, model, p, tiles)
+	if err != nil {
+		return cache.Text{}, err
+	}
+	var all cache.Text
+	var replies []string
+	for _, part := range parts {
+		replies = append(replies, part.Body)
+		all.CutOff = all.CutOff || part.CutOff
+		all.Tokens += part.Tokens
+	}
+	if q.Join == nil {
+		q.Join = joinProse
+	}
+	all.Body = q.Join(replies)
+	return all, nil
+}
+
+// askEachTile has a job for each tile. One tile's failure does not cancel the
+// others, since a cancelled call is still billed, and the next try pays only for that one.
+func (s *Session) askEachTile(ctx context.Context, parent *job, model *chain.Model, p prompt, tiles []picture.Encoded) ([]cache.Text, error) {
+	jobs := s.engine.jobs
+	parts, keys, started := make([]cache.Text, len(tiles)), make([]jobKey, len(tiles)), map[int]*job{}
+	var failure error
 	for i, tile := range tiles {
-		if replies[i].Text == "" {
-			group.Go(func() error {
-				reply, err := l.ask(ctx, model, fmt.Sprintf("This is part %d of %d of one long image. The other parts are read separately.", i+1, len(tiles)), tile)
-				if err == nil {
-					replies[i] = reply
-				}
-				return err
-			})
+		p := p
+		p.layout = fmt.Sprintf("This is part %d of %d of one long image. The other parts are read separately.", i+1, len(tiles))
+		keys[i] = parent.key
+		keys[i].topic += Digest([]byte(model.Source() + p.String()))
+		if last, _ := jobs.find(keys[i]); last.state == done && last.fence.Generation == parent.fence.Generation {
+			parts[i] = last.text
+			continue
+		}
+		child := &job{key: keys[i], kind: tileJob, session: s, rank: i, background: parent.background}
+		child.fence = parent.fence
+		started[i], failure = jobs.start(ctx, child, func(ctx context.Context) (cache.Text, error) { return ask(ctx, model, p, tile) }, func() {})
+		if failure != nil {
+			return nil, failure
 		}
 	}
-	if err := group.Wait(); err != nil {
-		l.paid.keep(key, replies)
-		return backend.Reply{}, err
+	for i, child := range started {
+		<-child.over
+		parts[i], failure = child.text, cmp.Or(failure, child.err)
 	}
-	return l.merged(replies), nil
+	if failure == nil {
+		jobs.remove(keys...)
+	}
+	return parts, failure
+}
+
+func joinProse(replies []string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Summary: %s (a long image, read in %d parts)", SummaryOf(replies[0]), len(replies))
+	for i, reply := range replies {
+		fmt.Fprintf(&text, "\n\n## Part %d of %d\n%s", i+1, len(replies), reply)
+	}
+	return text.String()
 }
 
 func takes(model *chain.Model, images int) bool {
 	return model.ImagesPerCall == 0 || images <= model.ImagesPerCall
 }
 
-func (l look) together(ctx context.Context, model *chain.Model) (backend.Reply, error) {
-	images, layout := l.images, fmt.Sprintf("%d images are attached. Call them image 1, image 2 and so on, in that order.", len(l.images))
-	if !takes(model, len(images)) { // GLM-4V-Flash takes one
+func askTogether(ctx context.Context, model *chain.Model, p prompt, files []file) (cache.Text, error) {
+	var images [][]byte
+	for _, f := range files {
+		images = append(images, f.data)
+	}
+	p.layout = fmt.Sprintf("%d images are attached. Call them image 1, image 2 and so on, in that order.", len(files))
+	if !takes(model, len(files)) { // GLM-4V-Flash takes one
 		stacked, err := picture.Stack(ctx, images)
 		if err != nil {
-			return backend.Reply{}, err
+			return cache.Text{}, err
 		}
-		images, layout = [][]byte{stacked}, fmt.Sprintf("The attachment holds %d images, one below another with a magenta bar between them. Call them image 1, image 2 and so on, from the top.", len(images))
+		images = [][]byte{stacked}
+		p.layout = fmt.Sprintf("The attachment holds %d images, one below another with a magenta bar between them. Call them image 1, image 2 and so on, from the top.", len(files))
 	}
-	fitted := make([]picture.Encoded, len(images))
-	for i, image := range images {
-		var err error
-		if fitted[i], err = picture.PrepareWhole(ctx, image, model.Fit); err != nil {
-			return backend.Reply{}, err
+	var fitted []picture.Encoded
+	for _, image := range images {
+		whole, err := picture.PrepareWhole(ctx, image, model.Fit)
+		if err != nil {
+			return cache.Text{}, err
 		}
+		fitted = append(fitted, whole)
 	}
-	return l.ask(ctx, model, layout, fitted...)
+	return ask(ctx, model, p, fitted...)
 }
 
-func (l look) ask(ctx context.Context, model *chain.Model, layout string, images ...picture.Encoded) (backend.Reply, error) {
-	request := func(depth Depth) backend.Request {
-		r := backend.Request{Prompt: prompt{l.task, l.language, layout}.at(depth), MaxTokens: depth.maxTokens()}
-		for _, image := range images {
-			r.Images = append(r.Images, backend.Image(image))
-		}
-		return r
+// ask makes a call, and a deeper one if the depth is Auto and the first falls short.
+func ask(ctx context.Context, model *chain.Model, p prompt, images ...picture.Encoded) (cache.Text, error) {
+	request := backend.Request{Prompt: p.String(), MaxTokens: p.depth.maxTokens()}
+	for _, image := range images {
+		request.Images = append(request.Images, backend.Image(image))
 	}
-	reply, err := model.Ask(ctx, request(l.depth))
+	reply, err := model.Ask(ctx, request)
 	if err != nil {
-		return reply, err
+		return cache.Text{}, err
 	}
-	complexImage := cutMark(&reply)
+	text, dense := textOf(reply)
 
 	// A describer with a fixed maxTokens would be cut off at the same place.
-	if l.depth == Auto && (complexImage && !reply.CutOff || reply.CutOff && model.Config.MaxTokens == 0) {
-		if deep, err := model.AskOptional(ctx, request(Deep)); err == nil {
-			reply.InputTokens, reply.OutputTokens = reply.InputTokens+deep.InputTokens, reply.OutputTokens+deep.OutputTokens
-			if cutMark(&deep); !deep.CutOff && deep.Text != "" || len(deep.Text) > len(reply.Text) {
-				reply.Text, reply.CutOff = deep.Text, deep.CutOff
-			}
+	if p.depth == Auto && (dense && !text.CutOff || text.CutOff && model.Config.MaxTokens == 0) {
+		p.depth = Deep
+		request.Prompt, request.MaxTokens = p.String(), p.depth.maxTokens()
+		reply, _ = model.AskOptional(ctx, request) // after a failure, the first text will do
+		deep, _ := textOf(reply)
+		if !deep.CutOff && deep.Body != "" || len(deep.Body) > len(text.Body) {
+			text.Body, text.CutOff = deep.Body, deep.CutOff
 		}
+		text.Tokens += deep.Tokens
 	}
-	if reply.Text == "" {
-		return reply, &chain.Failure{Describer: model.Name, Kind: backend.Empty, Cause: "it only asked for a deeper pass", Remedy: "Set depth: deep, or choose another describer"}
+	if text.Body == "" {
+		return text, &chain.Failure{Describer: model.Name, Kind: backend.Empty, Cause: "it only asked for a deeper pass", Remedy: "Set depth: deep, or choose another describer"}
 	}
-	if reply.CutOff {
-		reply.Text += "\n" + cutOffNotice
+	if text.CutOff {
+		text.Body += "\n" + CutOffNotice
 	}
-	return reply, nil
+	return text, nil
 }
 
-// cutMark takes deeperMark off the end of a reply, and reports whether it was there.
-func cutMark(reply *backend.Reply) bool {
-	text, marked := strings.CutSuffix(strings.TrimSpace(reply.Text), deeperMark)
-	reply.Text = strings.TrimSpace(text)
-	return marked
-}
-
-func (l look) merged(replies []backend.Reply) (all backend.Reply) {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Summary: %s (a long image, read in %d parts)", summaryOf(replies[0].Text), len(replies))
-	for i, reply := range replies {
-		fmt.Fprintf(&text, "\n\n## Part %d of %d\n%s", i+1, len(replies), reply.Text)
-		all.CutOff = all.CutOff || reply.CutOff
-		all.InputTokens += reply.InputTokens
-		all.OutputTokens += reply.OutputTokens
-	}
-	if all.Text = text.String(); l.join != nil {
-		all.Text = l.join(replies)
-	}
-	return all
+// textOf takes deeperMark off the end of a reply, and reports whether it was there.
+func textOf(reply backend.Reply) (_ cache.Text, marked bool) {
+	body, marked := strings.CutSuffix(strings.TrimSpace(reply.Text), deeperMark)
+	return cache.Text{Body: strings.TrimSpace(body), CutOff: reply.CutOff, Tokens: reply.InputTokens + reply.OutputTokens}, marked
 }

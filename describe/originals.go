@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // sightingsLast is how long a token may go on naming an image that it has sent.
@@ -16,41 +18,46 @@ const sightingsLast = 365 * 24 * time.Hour
 // Originals keeps images by id, so that they can be looked at again. A caller
 // with an access token reaches only those that came with the same token.
 type Originals struct {
-	// Keep is false if no image is to be kept.
-	Keep    bool
-	MaxIdle time.Duration
 	// Uploaded, if set, returns an image that is held as an unexpired upload.
 	Uploaded func(ctx context.Context, owner, digest string) ([]byte, error)
 
+	limits settings.Originals
 	images cache.Shelf
 	// sightings outlive the images, as descriptions do.
 	sightings cache.Shelf
 	cache     *cache.Cache
 }
 
-// NewOriginals returns the originals in a cache, bounded to capacity bytes.
-func NewOriginals(c *cache.Cache, capacity int64) *Originals {
-	return &Originals{cache: c, images: c.Shelf("originals", capacity), sightings: c.Shelf("sightings", math.MaxInt64)}
+// NewOriginals returns the originals in a cache.
+func NewOriginals(c *cache.Cache, limits settings.Originals) *Originals {
+	if !limits.Keep {
+		limits.MaxSize = 0
+	}
+	return &Originals{limits: limits, cache: c, images: c.Shelf("originals", int64(limits.MaxSize)), sightings: c.Shelf("sightings", math.MaxInt64)}
 }
 
-func (o *Originals) keep(ctx context.Context, view cache.View, owner string, image Image) {
-	ctx = context.WithoutCancel(ctx)
-	if owner != "" {
-		o.renew(ctx, view, o.sightings, sightingsLast, owner, image, func() ([]byte, error) { return nil, nil })
-	}
-	if o.Keep {
-		o.renew(ctx, view, o.images, o.MaxIdle, owner, image, image.Load)
+// keep stores the originals of images, and that the caller has sent them.
+func (s *Session) keep(ctx context.Context, images ...Image) {
+	o, ctx := s.Originals, context.WithoutCancel(ctx)
+	for _, image := range images {
+		if s.caller.Owner != "" {
+			s.renew(ctx, o.sightings, sightingsLast, image, func() ([]byte, error) { return nil, nil })
+		}
+		if o.limits.Keep {
+			s.renew(ctx, o.images, o.limits.MaxIdle, image, image.Load)
+		}
 	}
 }
 
 // renew makes sure that a blob is there for about its lifetime from now. A
 // failure is left to the cache to log: it must not fail the request.
-func (o *Originals) renew(ctx context.Context, view cache.View, shelf cache.Shelf, lifetime time.Duration, owner string, image Image, load func() ([]byte, error)) {
-	name, expires := image.ID()+"/"+owner, time.Now().Add(lifetime)
-	switch kept, err := shelf.Stat(ctx, view, name); {
-	case errors.Is(err, cache.ErrNotFound) && !o.cache.Degraded():
+func (s *Session) renew(ctx context.Context, shelf cache.Shelf, lifetime time.Duration, image Image, load func() ([]byte, error)) {
+	name, expires := image.ID()+"/"+s.caller.Owner, time.Now().Add(lifetime)
+	kept, err := shelf.Stat(ctx, s.view, name)
+	switch {
+	case errors.Is(err, cache.ErrNotFound) && s.engine.cache.Outage() == nil:
 		if data, err := load(); err == nil {
-			_ = shelf.Put(ctx, cache.BlobInfo{Name: name, Meta: image.Digest, Expires: expires}, data)
+			_ = shelf.Put(ctx, s.fence(image), cache.BlobInfo{Name: name, Meta: image.Digest, Expires: expires}, data)
 		}
 	case err == nil && expires.Sub(kept.Expires).Abs() > lifetime/30: // so that a turn seldom writes
 		shelf.Extend(ctx, name, expires)
@@ -59,27 +66,30 @@ func (o *Originals) renew(ctx context.Context, view cache.View, shelf cache.Shel
 
 // Find returns the image of an id. Its Load fails if only its text is left.
 func (o *Originals) Find(ctx context.Context, owner, id string) (Image, error) {
-	view, name, digest := o.cache.View(ctx), id+"/"+owner, ""
+	view := o.cache.View(ctx)
+	kept, _ := o.images.Stat(ctx, view, id+"/"+owner)
+	if owner == "" && kept.Name == "" {
+		if ofTokens, _ := o.images.List(ctx, id+"/"); len(ofTokens) > 0 { // on Redis this walks every key
+			kept = ofTokens[0]
+		}
+	}
+	digest := kept.Meta
 	if owner != "" {
-		sighting, _ := o.sightings.Stat(ctx, view, name)
+		sighting, _ := o.sightings.Stat(ctx, view, id+"/"+owner)
 		digest = sighting.Meta
-	} else if kept, err := o.images.Stat(ctx, view, name); err == nil {
-		digest = kept.Meta
-	} else if kept, _ := o.images.List(ctx, name); len(kept) > 0 { // any token's; on Redis this walks every key
-		name, digest = kept[0].Name, kept[0].Meta
-	} else if texts := view.Texts(ctx, id); len(texts) > 0 {
+	} else if texts := view.Texts(ctx, id); digest == "" && len(texts) > 0 {
 		digest = texts[0].Digest
 	}
 	if digest == "" {
 		return Image{}, fmt.Errorf("no image has the id %s; copy the id from the image's description, or give the file's path", id)
 	}
-	return Image{Digest: digest, Load: func() ([]byte, error) {
-		data, err := o.images.Get(ctx, name)
+	return Image{Digest: digest, Size: kept.Size, Load: func() ([]byte, error) {
+		data, err := o.images.Get(ctx, cmp.Or(kept.Name, id+"/"+owner))
 		if errors.Is(err, cache.ErrNotFound) && o.Uploaded != nil {
 			data, err = o.Uploaded(ctx, owner, digest)
 		}
 		if errors.Is(err, cache.ErrNotFound) {
-			return nil, goneError(id)
+			return nil, fmt.Errorf("the original of %s is not kept any more; give the file's path, or attach it again", id)
 		}
 		return data, err
 	}}, nil
@@ -94,14 +104,6 @@ func (o *Originals) Read(ctx context.Context, id string) ([]byte, error) {
 	return image.Load()
 }
 
-type goneError string
-
-func (id goneError) Error() string {
-	return fmt.Sprintf("the original of %s is not kept any more; give the file's path, or attach it again", string(id))
-}
-
-func (goneError) Unwrap() error { return cache.ErrNotFound }
-
 // List describes the images that are kept.
 func (o *Originals) List(ctx context.Context) ([]cache.BlobInfo, error) {
 	return o.images.List(ctx, "")
@@ -109,8 +111,5 @@ func (o *Originals) List(ctx context.Context) ([]cache.BlobInfo, error) {
 
 // Trim brings the images within the present settings.
 func (o *Originals) Trim(ctx context.Context) error {
-	if !o.Keep {
-		return o.images.Clear(ctx, "")
-	}
 	return o.images.Trim(ctx)
 }

@@ -36,7 +36,8 @@ const deeperMark = "[needs a deeper pass]"
 
 const role = `You are the eyes of a programmer's assistant that cannot see. All it will ever know of the image is what you write, and it will act on it: search for the strings, open the paths, fix the code.`
 
-const describeTask = `Describe the image under these headings, in this order. Leave out a heading that has nothing under it.
+// DescribePrompt asks for the description that the proxy serves.
+const DescribePrompt = `Describe the image under these headings, in this order. Leave out a heading that has nothing under it.
 
 Summary: one line that says what this is (which program, page or kind of picture) and its main point.
 Text: all the text, verbatim, pane by pane in reading order, each pane under a short label. Put code, logs and terminal output in fenced blocks, with their line breaks and indentation. Write tables as Markdown tables.
@@ -62,14 +63,15 @@ var depthRules = map[Depth]string{
 type prompt struct {
 	task     string
 	language string
+	depth    Depth
 	// layout says how the attached images relate, where there is more to it than one image.
 	layout string
 }
 
-func (p prompt) at(depth Depth) string {
+func (p prompt) String() string {
 	sections := []string{role}
 	if p.layout != "" {
 		sections = append(sections, p.layout)
 	}
-	return strings.TrimSpace(strings.Join(append(sections, p.task, fmt.Sprintf(rules, p.language)), "\n\n") + "\n" + depthRules[depth])
+	return strings.TrimSpace(strings.Join(append(sections, p.task, fmt.Sprintf(rules, p.language)), "\n\n") + "\n" + depthRules[p.depth])
 }

@@ -24,7 +24,7 @@ func Recap(earlier iter.Seq[string], images []Outcome) string {
 	add := func(id, summary string) {
 		if id != "" && !listed[id] {
 			listed[id] = true
-			fmt.Fprintf(&list, "\n- %s: %s", id, withoutTags.Replace(summaryOf(summary)))
+			fmt.Fprintf(&list, "\n- %s: %s", id, withoutTags.Replace(SummaryOf(summary)))
 		}
 	}
 	for text := range earlier {

@@ -9,7 +9,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
@@ -39,97 +38,105 @@ var errBusy = &wire.Problem{Status: http.StatusServiceUnavailable, Code: "server
 
 // readBody reads and decompresses the client's body, within the limits.
 func (x *exchange) readBody() error {
-	limit := x.Limits.Body
-	tooLarge := func() error {
-		return &wire.Problem{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large",
-			Message: fmt.Sprintf("the request body is larger than %s; send fewer or smaller images, or raise limits.body", humanize.IBytes(uint64(limit)))}
+	limit, length := int64(x.Limits.Body), x.r.ContentLength
+	if length > limit {
+		return bodyTooLarge(limit)
 	}
-	if x.r.ContentLength > limit {
-		return tooLarge()
+	encoding := strings.ToLower(strings.Join(x.r.Header["Content-Encoding"], ", "))
+	sized := length >= 0 && (encoding == "" || encoding == "identity")
+	if !sized {
+		length = min(chunkSize, limit)
 	}
-	b := &body{budget: x.buffered}
+	if !x.bodies.TryAcquire(length) {
+		ctx, cancel := context.WithTimeout(x.r.Context(), x.Limits.Stall)
+		defer cancel()
+		if x.bodies.Acquire(ctx, length) != nil {
+			return errBusy
+		}
+	}
+	b := &body{budget: x.bodies, charged: length}
 	x.body = b
-	if !b.reserve(x.r.Context(), min(max(x.r.ContentLength, smallestBuffer), limit), x.Limits.Stall) {
-		return errBusy
+
+	var err error
+	if sized {
+		b.bytes = takeBuffer(int(length))[:length]
+		_, err = io.ReadFull(x.r.Body, b.bytes)
+		err = unreadableBody(err)
+	} else {
+		err = b.readUnsized(x.r.Body, encoding, limit)
 	}
-	source, err := decompressed(x.r, limit)
+	b.pieces = [][]byte{b.bytes}
+	return err
+}
+
+const chunkSize = 256 << 10
+
+// readUnsized gathers a body in chunks, so that one that is refused has cost no more than was charged for it.
+func (b *body) readUnsized(sent io.Reader, encoding string, limit int64) error {
+	source, err := decompressed(sent, encoding)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
+	var chunks [][]byte
+	defer func() {
+		for _, chunk := range chunks {
+			returnBuffer(chunk)
+		}
+	}()
 
-	for {
-		// Room for one byte more than is charged shows the end, or the excess, without growing.
-		n, err := source.Read(b.bytes[len(b.bytes) : b.charged+1])
-		b.bytes = b.bytes[:len(b.bytes)+n]
-		size := int64(len(b.bytes))
+	for size := int64(0); ; {
+		if size == int64(len(chunks))*chunkSize {
+			// It does not wait for more: bodies that each held a part could wait for each other.
+			more := min(size+chunkSize, limit) - b.charged
+			if more > 0 && !b.budget.TryAcquire(more) {
+				return errBusy
+			}
+			b.charged += more
+			chunks = append(chunks, takeBuffer(chunkSize))
+		}
+		last := &chunks[len(chunks)-1]
+		n, err := source.Read((*last)[len(*last):chunkSize])
+		*last, size = (*last)[:len(*last)+n], size+int64(n)
 		switch {
-		case size > limit, errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
-			return tooLarge()
+		case size > limit:
+			return bodyTooLarge(limit)
+		case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+			return unreadableBody(errors.New("its zstd window is past the 8 MiB that HTTP allows; compress it at level 19 or below, without --long"))
 		case err == io.EOF:
-			b.pieces = [][]byte{b.bytes}
+			b.bytes = takeBuffer(int(size))
+			for _, chunk := range chunks {
+				b.bytes = append(b.bytes, chunk...)
+			}
 			return nil
 		case err != nil:
 			return unreadableBody(err)
-		case size > b.charged && !b.grow(min(b.nextSize(), limit)):
-			return errBusy
 		}
 	}
 }
 
-// reserve waits for the body's first share of the budget.
-func (b *body) reserve(ctx context.Context, size int64, patience time.Duration) bool {
-	if b.grow(size) {
-		return true
-	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if b.budget.Acquire(ctx, size) != nil {
-		return false
-	}
-	b.charged = size
-	return b.grow(size)
+func bodyTooLarge(limit int64) error {
+	return &wire.Problem{Status: http.StatusRequestEntityTooLarge, Code: "request_too_large",
+		Message: fmt.Sprintf("the request body is larger than %s; send fewer or smaller images, or raise limits.body", humanize.IBytes(uint64(limit)))}
 }
 
-// nextSize uses up the buffer at hand before it asks for a larger one.
-func (b *body) nextSize() int64 {
-	if len(b.bytes) < cap(b.bytes) {
-		return int64(cap(b.bytes) - 1)
-	}
-	return int64(4*len(b.bytes) - 1)
-}
-
-// grow does not wait for the budget: bodies that each held a part could wait for each other.
-func (b *body) grow(size int64) bool {
-	if size > b.charged && !b.budget.TryAcquire(size-b.charged) {
-		return false
-	}
-	if b.charged = size; int64(cap(b.bytes)) <= size {
-		larger := append(takeBuffer(int(size)+1), b.bytes...)
-		returnBuffer(b.bytes)
-		b.bytes = larger
-	}
-	return true
-}
-
-func decompressed(r *http.Request, limit int64) (io.ReadCloser, error) {
-	switch encoding := strings.ToLower(strings.Join(r.Header["Content-Encoding"], ", ")); encoding {
+func decompressed(sent io.Reader, encoding string) (io.ReadCloser, error) {
+	switch encoding {
 	case "", "identity":
-		return io.NopCloser(r.Body), nil
+		return io.NopCloser(sent), nil
 	case "gzip", "x-gzip":
-		reader, err := gzip.NewReader(r.Body)
+		reader, err := gzip.NewReader(sent)
 		return reader, unreadableBody(err)
 	case "zstd":
-		const usualWindow = 8 << 20
-		reader, err := zstd.NewReader(r.Body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(uint64(max(limit, usualWindow))))
+		// The decoder allocates the window that a header asks for, whatever follows it.
+		reader, err := zstd.NewReader(sent, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
 		if err != nil {
 			return nil, err
 		}
 		return reader.IOReadCloser(), nil
-	default:
-		return nil, &wire.Problem{Status: http.StatusUnsupportedMediaType, Code: "unsupported_encoding",
-			Message: fmt.Sprintf("a body in the encoding %.40q cannot be searched for images; send it plain, or as gzip or zstd", encoding)}
 	}
+	return nil, &wire.Problem{Status: http.StatusUnsupportedMediaType, Code: "unsupported_encoding",
+		Message: fmt.Sprintf("a body in the encoding %.40q cannot be searched for images; send it plain, or as gzip or zstd", encoding)}
 }
 
 func unreadableBody(err error) error {

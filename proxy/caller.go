@@ -11,19 +11,6 @@ import (
 	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
-// Describers returns the models that the route names in full under Sees, as
-// describers that are reached as config says.
-func (r Route) Describers(config backend.Config) []chain.Describer {
-	service, _ := backend.PresetFor(config.BaseURL)
-	var describers []chain.Describer
-	for _, config.Model = range r.Sees {
-		if !strings.ContainsAny(config.Model, "*?") {
-			describers = append(describers, chain.Describer{Name: config.Model, Origin: chain.FromRoute, Config: config}.At(service))
-		}
-	}
-	return describers
-}
-
 // caller offers the route's own seeing models, with the caller's key and
 // protocol. That key goes where the request itself is going, and nowhere else.
 func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
@@ -31,7 +18,7 @@ func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
 	_, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
 	config := backend.Config{
 		API:     protocol.API,
-		BaseURL: x.route.Upstream.JoinPath(protocol.Base(x.target.Path)).String(),
+		BaseURL: x.route.URL.JoinPath(protocol.Base(x.target.Path)).String(),
 		Key:     cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), bearer, x.target.Query().Get("key")),
 		Headers: map[string]string{},
 	}
@@ -42,7 +29,7 @@ func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
 		}
 	}
 	return describe.Caller{
-		Caller:    chain.Caller{Owner: x.holder.Name, Route: x.Route, Own: x.route.Describers(config)},
+		Caller:    chain.Caller{Owner: x.holder.Name, Route: x.Route, Upstream: x.route.Upstream, Provider: config},
 		Allowance: x.holder.Allowance,
 		Deadline:  x.started.Add(x.Limits.Describing),
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
@@ -41,9 +42,10 @@ func dialectOf(r *http.Request) *wire.Protocol {
 
 func (x *exchange) fail(err error) {
 	problem, ok := errors.AsType[*wire.Problem](err)
+	x.Problem = chain.ForLog(err)
 	switch {
 	case x.r.Context().Err() != nil && (!ok || problem.Status != http.StatusRequestTimeout):
-		x.w.status = statusClientLeft
+		x.w.status, x.Problem = statusClientLeft, ""
 		panic(http.ErrAbortHandler) // returning would send an empty 200
 	case ok:
 	case errors.Is(err, describe.ErrTooManyImages):
@@ -52,9 +54,8 @@ func (x *exchange) fail(err error) {
 		problem = &wire.Problem{Status: http.StatusServiceUnavailable, Code: "server_stopping", Message: "the server is stopping; send again"}
 	default:
 		// Clients show a 400 once. Any other status they retry, or blame on the provider.
-		problem = &wire.Problem{Status: http.StatusBadRequest, Code: "describer_failed", Message: harmless(err.Error())}
+		problem = &wire.Problem{Status: http.StatusBadRequest, Code: "describer_failed", Message: reworded(err.Error())}
 	}
-	x.Problem = problem.Message
 	Refuse(x.w, x.r, problem)
 	if x.r.Close {
 		x.w.linger(x.r.Body)
@@ -78,7 +79,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`(?i)too many tokens|token limit|token count|prompt length|length of the messages`), "input size"},
 }
 
-func harmless(message string) string {
+func reworded(message string) string {
 	for _, rewording := range rewordings {
 		message = rewording.phrase.ReplaceAllLiteralString(message, rewording.plain)
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// headerPatience is how long a reply's headers wait for its first bytes.
-const headerPatience = time.Millisecond
+// headerDelay is how long a reply's headers wait for its first bytes.
+const headerDelay = time.Millisecond
 
 // FlushError is how ReverseProxy flushes. It would give a stream's headers and
 // its end a write each, where they can mostly go out with an event.
@@ -47,6 +47,6 @@ func (r *followedReply) readFirst(p []byte) (int, error) {
 	r.begun = true
 	var flush sync.Once
 	defer flush.Do(func() {}) // waits for a flush under way, and rules out a later one
-	defer time.AfterFunc(headerPatience, func() { flush.Do(func() { _ = r.client.control.Flush() }) }).Stop()
+	defer time.AfterFunc(headerDelay, func() { flush.Do(func() { _ = r.client.control.Flush() }) }).Stop()
 	return r.ReadCloser.Read(p)
 }

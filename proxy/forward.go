@@ -39,12 +39,19 @@ func newReverseProxy(log *slog.Logger) *httputil.ReverseProxy {
 // off, ReverseProxy panics with http.ErrAbortHandler, which breaks it off for
 // the client too: nothing above may swallow that.
 func (x *exchange) forward() {
+	whole := false
+	defer func() {
+		if !whole && x.r.Context().Err() == nil {
+			x.Problem = fmt.Sprintf("the reply from %s broke off", x.route.URL.Host)
+		}
+	}()
 	x.reverse.ServeHTTP(x.w, x.r.WithContext(context.WithValue(x.r.Context(), exchangeKey{}, x)))
+	whole = true
 }
 
 func (x *exchange) address(r *httputil.ProxyRequest) {
 	*r.Out.URL = *x.target
-	r.SetURL(x.route.Upstream)
+	r.SetURL(x.route.URL)
 	r.Out.Header.Add("Via", Via)
 	if x.editReply != nil {
 		r.Out.Header.Del("Accept-Encoding")
@@ -75,7 +82,7 @@ func (x *exchange) receive(reply *http.Response) error {
 
 func (x *exchange) unreachable(err error) {
 	x.fail(&wire.Problem{Status: http.StatusBadGateway, Code: "provider_unreachable",
-		Message: fmt.Sprintf("the provider at %s could not be reached: %v; check the network, and the upstream of the route %q", x.route.Upstream.Host, err, x.Route)})
+		Message: fmt.Sprintf("the provider at %s could not be reached: %v; check the network, and the upstream of the route %q", x.route.URL.Host, err, x.Route)})
 }
 
 func isListing(urlPath string) bool {

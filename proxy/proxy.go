@@ -12,81 +12,48 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/match"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/proxy/fetch"
 	"github.com/dsh-vision/dsh-vision/proxy/files"
 	"github.com/dsh-vision/dsh-vision/proxy/guard"
 	"github.com/dsh-vision/dsh-vision/proxy/wire"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // Via marks what this process sends, so that it knows a request that has come
 // back. It is a value of the Via header.
 var Via = "1.1 dsh-vision-" + strings.ToLower(rand.Text()[:8])
 
-// DefaultRoute is served at the root. Any other route is served at /r/NAME/.
-const DefaultRoute = "default"
-
-// Route is one provider.
-type Route struct {
-	Upstream *url.URL
-	// Sees lists the models that take images, with * for any run of characters.
-	Sees []string
-	// RequestLimit is the largest body that the provider accepts.
-	RequestLimit int64
-	// MessagesPrefix is where the provider serves Anthropic's API, if not at
-	// Upstream. Newer versions of DSH change protocol without changing address.
-	MessagesPrefix string
-}
-
-func (r Route) sees(models []string) bool {
-	for _, model := range models {
-		if !slices.ContainsFunc(r.Sees, func(pattern string) bool { return match.Match(model, pattern) }) {
-			return false
-		}
-	}
-	return len(models) > 0
-}
-
-// Limits bounds what a request may cost.
-type Limits struct {
-	Body       int64 // decompressed
-	Buffered   int64 // all bodies together
-	Images     int
-	JSONDepth  int
-	Describing time.Duration
-	Stall      time.Duration // how long a client may neither send nor take a byte
-}
-
-// Options is what a Proxy works with.
-type Options struct {
-	Routes  map[string]Route
-	Limits  Limits
-	Cache   *cache.Cache
-	Engine  *describe.Engine
-	Files   *files.Store
-	Fetcher *fetch.Fetcher
-	Log     *slog.Logger
+// Shared is what outlives a change of settings.
+type Shared struct {
+	Engine *describe.Engine
+	Log    *slog.Logger
 	// Observe, if set, is told of each finished request.
 	Observe func(Summary)
+
+	// bodies is kept while its size stays, or each edit would let in as many bodies again.
+	bodies   *semaphore.Weighted
+	buffered settings.Size
 }
 
 // Proxy serves requests under one set of settings.
 type Proxy struct {
-	Options
-	reverse  *httputil.ReverseProxy
-	buffered *semaphore.Weighted
-	known    knownPayloads
+	Shared
+	Routes  map[string]settings.Route
+	Limits  settings.Limits
+	files   *files.Store
+	fetcher *fetch.Fetcher
+	reverse *httputil.ReverseProxy
 }
 
-// New returns a proxy.
-func New(options Options) *Proxy {
-	p := &Proxy{Options: options, buffered: semaphore.NewWeighted(options.Limits.Buffered)}
-	p.reverse = newReverseProxy(options.Log)
-	return p
+// With returns a proxy for some settings. It is not safe for concurrent use.
+func (s *Shared) With(config *settings.Settings, files *files.Store, fetcher *fetch.Fetcher) *Proxy {
+	if s.buffered != config.Limits.Buffered {
+		s.buffered, s.bodies = config.Limits.Buffered, semaphore.NewWeighted(int64(config.Limits.Buffered))
+	}
+	return &Proxy{Shared: *s, Routes: config.Routes, Limits: config.Limits, files: files, fetcher: fetcher, reverse: newReverseProxy(s.Log)}
 }
 
 // exchange is one request on its way through.
@@ -96,7 +63,7 @@ type exchange struct {
 	w       *clientWriter
 	r       *http.Request
 	holder  guard.Holder
-	route   Route
+	route   settings.Route
 	target  *url.URL       // the request's address below the route
 	dialect *wire.Protocol // for errors
 	started time.Time
@@ -116,10 +83,11 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (x *exchange) serve() error {
-	var problem *wire.Problem
-	if x.holder, problem = guard.Identify(x.r); problem != nil {
+	holder, problem := guard.Identify(x.r)
+	if problem != nil {
 		return problem
 	}
+	x.holder = holder
 	if err := x.findRoute(); err != nil {
 		return err
 	}
@@ -139,7 +107,7 @@ func (x *exchange) serve() error {
 	case files.IsImageUpload(x.r):
 		return x.keepUpload()
 	case files.IDIn(x.target.Path) != "":
-		return x.Files.Serve(x.w, x.r, x.holder.Name)
+		return x.files.Serve(x.w, x.r, x.holder.Name)
 	case x.r.Method == http.MethodGet && isListing(x.target.Path):
 		x.editReply = x.advertiseImages
 	}
@@ -153,7 +121,7 @@ func (x *exchange) findRoute() error {
 			Message: "this request has come back to the proxy that sent it, so it would loop; set the route's upstream, or the describer's baseURL, to the provider's real address"}
 	}
 	// A base URL with a trailing slash gives DSH's paths an empty first segment.
-	name, rest := DefaultRoute, strings.TrimLeft(x.r.URL.EscapedPath(), "/")
+	name, rest := settings.DefaultRoute, strings.TrimLeft(x.r.URL.EscapedPath(), "/")
 	if named, ok := strings.CutPrefix(rest, "r/"); ok {
 		name, rest, _ = strings.Cut(named, "/")
 	}
@@ -175,7 +143,7 @@ func (x *exchange) keepUpload() error {
 	if err := x.readBody(); err != nil {
 		return err
 	}
-	return x.Files.Upload(x.w, x.r, x.body.bytes, x.holder.Name)
+	return x.files.Upload(x.w, x.r, x.body.bytes, x.holder.Name)
 }
 
 // Summary is what is logged of a request. It holds no key, image or conversation text.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/match"
+
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/proxy/fetch"
@@ -35,7 +37,8 @@ func (x *exchange) rewrite(protocol *wire.Protocol) error {
 	if len(request.Media) > 0 {
 		started := time.Now()
 		described, err = x.replaceMedia(protocol, request)
-		if x.Waited = time.Since(started); err != nil {
+		x.Waited = time.Since(started)
+		if err != nil {
 			return err
 		}
 	}
@@ -53,8 +56,9 @@ func (x *exchange) rewrite(protocol *wire.Protocol) error {
 func (x *exchange) replaceMedia(protocol *wire.Protocol, request *wire.Request) ([]describe.Outcome, error) {
 	var unseen, uploaded []*wire.Media
 	for _, m := range request.Media {
-		switch ours := files.IsID(m.FileID); {
-		case x.route.sees(m.Models):
+		ours := files.IsID(m.FileID)
+		switch {
+		case x.sees(m.Models):
 			if ours {
 				uploaded = append(uploaded, m)
 			}
@@ -71,7 +75,7 @@ func (x *exchange) replaceMedia(protocol *wire.Protocol, request *wire.Request) 
 			Message: fmt.Sprintf("the request holds %d images and the limit is %d; compact the conversation, or raise limits.images", len(unseen), x.Limits.Images)}
 	}
 
-	view := x.Cache.View(x.r.Context())
+	view := x.Engine.View(x.r.Context())
 	uploads, err := x.findUploads(view, unseen, uploaded)
 	if err != nil {
 		return nil, err
@@ -92,6 +96,15 @@ func (x *exchange) replaceMedia(protocol *wire.Protocol, request *wire.Request) 
 	}
 	x.body.pieces = wire.Splice(x.body.bytes, edits)
 	return outcomes, nil
+}
+
+func (x *exchange) sees(models []string) bool {
+	for _, model := range models {
+		if !slices.ContainsFunc(x.route.Sees, func(pattern string) bool { return match.Match(model, pattern) }) {
+			return false
+		}
+	}
+	return len(models) > 0
 }
 
 func (x *exchange) textsFor(view cache.View, protocol *wire.Protocol, request *wire.Request, media []*wire.Media, uploads map[string]files.Upload) ([]describe.Outcome, error) {

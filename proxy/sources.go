@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/proxy/fetch"
@@ -30,12 +32,12 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 		upload, uploaded := uploads[m.FileID]
 		switch {
 		case uploaded:
-			sources[i].Image = describe.Image{Digest: upload.Digest, Load: func() ([]byte, error) { return x.Files.Read(ctx, upload) }}
+			sources[i].Image = describe.Image{Digest: upload.Digest, Size: upload.Size, Load: func() ([]byte, error) { return x.files.Read(ctx, upload) }}
 		case m.FileID != "":
 			sources[i].missing = "it is held by the provider under a file id, where this proxy cannot read it; attach it again"
 		case m.URL != "":
 			if batch == nil {
-				batch = x.Fetcher.Batch(view, x.holder.Name, x.conversation(request))
+				batch = x.fetcher.Batch(view, x.holder.Name, x.conversation(request))
 			}
 			working.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL) })
 		default:
@@ -46,7 +48,7 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 	var taken atomic.Int64
 	identify := func() {
 		for n := taken.Add(1); n <= int64(len(inline)); n = taken.Add(1) {
-			sources[inline[n-1]] = x.known.identify(media[inline[n-1]].Inline)
+			sources[inline[n-1]] = identifyPayload(media[inline[n-1]].Inline)
 		}
 	}
 	for range min(runtime.GOMAXPROCS(0), len(inline), len(x.body.bytes)/worthACore) - 1 {
@@ -66,38 +68,28 @@ const (
 // payloadSeed is secret, so nobody can craft a payload that passes for another.
 var payloadSeed = maphash.MakeSeed()
 
-// knownPayloads maps a fast hash of a payload to its file's digest. Every turn
+// digests maps a fast hash of a payload to its file's digest. Every turn
 // resends every image, and decoding and SHA-256 would cost ten times as much.
-type knownPayloads struct {
-	mu      sync.RWMutex
-	digests map[payloadKey]string
-}
+var digests, _ = lru.New[payloadKey, string](maxKnown) // fails only for a size of zero
 
 type payloadKey struct {
 	hash uint64
 	size int
 }
 
-func (k *knownPayloads) identify(payload wire.Payload) source {
+func identifyPayload(payload wire.Payload) source {
 	key := payloadKey{maphash.Bytes(payloadSeed, payload), len(payload)}
-	k.mu.RLock()
-	digest, known := k.digests[key]
-	k.mu.RUnlock()
-
+	digest, known := digests.Get(key)
 	if !known {
-		scratch := takeBuffer(len(payload) + 1)
+		scratch := takeBuffer(len(payload))
 		defer returnBuffer(scratch)
 		data, err := payload.Decode(scratch)
 		if err != nil {
 			return source{missing: err.Error()}
 		}
 		digest = describe.Digest(data)
-		k.mu.Lock()
-		if k.digests == nil || len(k.digests) >= maxKnown {
-			k.digests = map[payloadKey]string{}
-		}
-		k.digests[key] = digest
-		k.mu.Unlock()
+		digests.Add(key, digest)
 	}
-	return source{Image: describe.Image{Digest: digest, Load: func() ([]byte, error) { return payload.Decode(nil) }}}
+	load := func() ([]byte, error) { return payload.Decode(nil) }
+	return source{Image: describe.Image{Digest: digest, Size: int64(len(payload)), Load: load}}
 }

@@ -22,7 +22,7 @@ func (x *exchange) findUploads(view cache.View, media ...[]*wire.Media) (map[str
 		if m.FileID == "" {
 			continue
 		}
-		if upload, ok := x.Files.Find(x.r.Context(), view, x.holder.Name, m.FileID); ok {
+		if upload, ok := x.files.Find(x.r.Context(), view, x.holder.Name, m.FileID); ok {
 			uploads[m.FileID] = upload
 		} else if (files.IsID(m.FileID) || isDSH(x.r)) && !slices.Contains(lost, m.FileID) {
 			lost = append(lost, m.FileID)
@@ -50,17 +50,17 @@ func (x *exchange) restoreUploads(view cache.View, protocol *wire.Protocol, medi
 	group, ctx := errgroup.WithContext(x.r.Context())
 	group.SetLimit(4)
 	for i, m := range media {
-		upload, relay := uploads[m.FileID], size > x.route.RequestLimit
+		upload, relay := uploads[m.FileID], size > int64(x.route.RequestLimit)
 		if relay {
 			size -= inlineSize(m)
 		}
 		group.Go(func() error {
 			if relay {
-				id, err := x.Files.Relay(ctx, view, upload, x.provider(protocol))
+				id, err := x.files.Relay(ctx, view, upload, x.provider(protocol))
 				edits[i] = m.AsFile(id)
 				return err
 			}
-			data, err := x.Files.Read(ctx, upload)
+			data, err := x.files.Read(ctx, upload)
 			edits[i] = m.AsInline(upload.MIME, data)
 			return err
 		})
@@ -83,5 +83,5 @@ func (x *exchange) provider(protocol *wire.Protocol) files.Provider {
 			header[name] = values
 		}
 	}
-	return files.Provider{URL: x.route.Upstream.JoinPath(base, "files"), Header: header, Transport: transport}
+	return files.Provider{URL: x.route.URL.JoinPath(base, "files"), Header: header, Transport: transport}
 }

@@ -2,11 +2,12 @@ package settings
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 
 	"golang.org/x/text/width"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 )
 
 // complete fills in the defaults that depend on other settings.
@@ -14,7 +15,11 @@ func (s *Settings) complete() {
 	fold(&s.Mode, &s.Depth, &s.OCR.Engine, &s.Log.Format, &s.Log.Level)
 	for name, route := range s.Routes {
 		route.Upstream = strings.TrimRight(route.Upstream, "/")
+		route.URL, _ = url.Parse(route.Upstream) // validate reports a bad one
 		if route.IsDeepSeek() {
+			if route.URL.Path == "" {
+				route.MessagesPrefix = "/anthropic"
+			}
 			route.RequestLimit = cmp.Or(route.RequestLimit, deepSeekRequestLimit)
 			if route.Sees == nil {
 				route.Sees = deepSeekImageModels
@@ -26,7 +31,7 @@ func (s *Settings) complete() {
 	for i := range s.Describers {
 		d := &s.Describers[i]
 		fold(&d.Preset, &d.API)
-		if preset, ok := presetNamed(d.Preset); ok {
+		if preset, ok := catalog.Named(d.Preset); ok {
 			d.API = cmp.Or(d.API, preset.API)
 			d.BaseURL = cmp.Or(d.BaseURL, preset.BaseURL)
 			d.Model = cmp.Or(d.Model, preset.Model)
@@ -35,7 +40,7 @@ func (s *Settings) complete() {
 		d.Name = cmp.Or(d.Name, d.DSH, d.Preset, d.Model, d.API)
 		d.API = cmp.Or(d.API, "openai")
 		if d.API == "copilot" {
-			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, backend.CopilotKeyName)
+			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, catalog.CopilotKeyName)
 		}
 		d.BaseURL = strings.TrimRight(d.BaseURL, "/")
 	}
@@ -49,19 +54,10 @@ func fold(choices ...*string) {
 }
 
 // Service returns what is known of the service behind the describer.
-func (d Describer) Service() backend.Preset {
-	preset, ok := presetNamed(d.Preset)
+func (d Describer) Service() catalog.Preset {
+	preset, ok := catalog.Named(d.Preset)
 	if !ok {
-		preset, _ = backend.PresetFor(d.BaseURL)
+		preset, _ = catalog.At(d.BaseURL)
 	}
 	return preset
-}
-
-func presetNamed(name string) (backend.Preset, bool) {
-	for _, preset := range backend.Presets() {
-		if preset.Name == name {
-			return preset, true
-		}
-	}
-	return backend.Preset{}, false
 }

@@ -46,6 +46,12 @@ func (k Keys) Lookup(name string) (key, source string) {
 	return "", ""
 }
 
+// IsOwn reports whether the key in force under a name is one that SaveKey can replace.
+func (k Keys) IsOwn(name string) bool {
+	outranking, _ := Keys{ofDSH: k.ofDSH}.Lookup(name)
+	return outranking == "" && k.own[name] != ""
+}
+
 // SaveKey writes a key to the product's private credentials file. An empty
 // key removes the name.
 func SaveKey(home dsh.Home, name, key string) error {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
@@ -61,6 +60,12 @@ type Route struct {
 	Sees []string `yaml:"sees"`
 	// RequestLimit is the largest body that the provider accepts.
 	RequestLimit Size `yaml:"requestLimit"`
+
+	// URL is Upstream, parsed.
+	URL *url.URL `yaml:"-"`
+	// MessagesPrefix is where the provider serves Anthropic's API, if not at
+	// Upstream. Newer versions of DSH change protocol without changing address.
+	MessagesPrefix string `yaml:"-"`
 }
 
 // IsDeepSeek reports whether the route leads to DeepSeek's own API.
@@ -71,22 +76,32 @@ func (r Route) IsDeepSeek() bool {
 
 // Describer is a vision model, given by DSH's name for it, by a preset, or in full.
 type Describer struct {
-	Name           string                    `yaml:"name"`
-	DSH            string                    `yaml:"dsh"`
-	Preset         string                    `yaml:"preset"`
-	API            string                    `yaml:"api"`
-	BaseURL        string                    `yaml:"baseURL"`
-	Model          string                    `yaml:"model"`
-	APIKeyEnv      string                    `yaml:"apiKeyEnv"`
-	MaxTokens      int                       `yaml:"maxTokens"`
-	MaxTokensField string                    `yaml:"maxTokensField"`
-	Timeout        time.Duration             `yaml:"timeout"`
-	Concurrency    int                       `yaml:"concurrency"`
-	LongEdge       int                       `yaml:"longEdge"`
-	ImageSize      Size                      `yaml:"imageSize"`
-	Headers        map[string]string         `yaml:"headers"`
-	Body           map[string]any            `yaml:"body"`
-	Antigravity    backend.AntigravityConfig `yaml:"antigravity"`
+	Name           string            `yaml:"name"`
+	DSH            string            `yaml:"dsh"`
+	Preset         string            `yaml:"preset"`
+	API            string            `yaml:"api"`
+	BaseURL        string            `yaml:"baseURL"`
+	Model          string            `yaml:"model"`
+	APIKeyEnv      string            `yaml:"apiKeyEnv"`
+	MaxTokens      int               `yaml:"maxTokens"`
+	MaxTokensField string            `yaml:"maxTokensField"`
+	Timeout        time.Duration     `yaml:"timeout"`
+	Concurrency    int               `yaml:"concurrency"`
+	LongEdge       int               `yaml:"longEdge"`
+	ImageSize      Size              `yaml:"imageSize"`
+	Headers        map[string]string `yaml:"headers"`
+	Body           map[string]any    `yaml:"body"`
+	Antigravity    Antigravity       `yaml:"antigravity"`
+}
+
+// Antigravity overrides what is otherwise found from the running IDE.
+// Under WSL a path may be written either way: /mnt/c/Users/me or C:\Users\me.
+type Antigravity struct {
+	WindowsHome string `yaml:"windowsHome,omitempty"` // empty: the Windows user's profile folder
+	Executable  string `yaml:"executable,omitempty"`  // empty: the running language_server.exe
+	Workspace   string `yaml:"workspace,omitempty"`   // the agent may write here; empty: a folder of its own
+	ProjectID   string `yaml:"projectId,omitempty"`   // empty: a project that holds only the workspace
+	BrainDir    string `yaml:"brainDir,omitempty"`    // empty: .gemini/antigravity/brain in WindowsHome
 }
 
 // OCR chooses the engine and its languages.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net"
-	"net/netip"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -15,7 +14,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 )
 
 var (
@@ -38,6 +37,8 @@ func (s *Settings) validate() error {
 	c.oneOf("log.format", s.Log.Format, "text", "json")
 	c.oneOf("log.level", s.Log.Level, "debug", "info", "warn", "error")
 	c.require(s.Mode != ModeSpecified || s.Model != "", "mode", `specified needs "model": a describer's name, a DSH provider/model, or ocr`)
+	c.require(s.Mode != ModeSpecified || s.Model == "" || s.Model == OCRModel || s.Describers == nil || len(s.Describers) > 0, "describers",
+		fmt.Sprintf(`is empty, which keeps images on this machine, but "mode: specified" would send them to %s; remove one of the two, or set "model: ocr"`, s.Model))
 	c.require(s.Language != "", "language", "must name a language, such as English")
 	c.require(s.Limits.Buffered >= s.Limits.Body, "limits.buffered", "must be at least limits.body")
 	c.require(s.Limits.JSONDepth <= 10_000, "limits.jsonDepth", "must be at most 10000")
@@ -127,42 +128,18 @@ func (c *checker) checkDescriber(i int) {
 		c.require(d.Preset == "" && d.BaseURL == "" && d.Model == "", path+".dsh", "takes its address and model from DSH; remove preset, baseURL and model")
 		return
 	}
-	if _, known := presetNamed(d.Preset); d.Preset != "" && !known {
+	if _, known := catalog.Named(d.Preset); d.Preset != "" && !known {
 		var names []string
-		for _, preset := range backend.Presets() {
+		for _, preset := range catalog.Presets {
 			names = append(names, preset.Name)
 		}
 		c.oneOf(path+".preset", d.Preset, names...)
 		return
 	}
-	c.oneOf(path+".api", d.API, backend.APIs...)
+	c.oneOf(path+".api", d.API, catalog.APIs...)
 	findsAddress := slices.Contains([]string{"gemini", "ollama", "copilot", "antigravity"}, d.API)
 	if d.BaseURL != "" || !findsAddress {
 		c.checkAddress(path+".baseURL", d.BaseURL)
 	}
 	c.require(d.Model != "" || d.API == "ollama" || d.API == "antigravity", path+".model", "is missing; name the vision model")
-}
-
-// ListensOnLoopback reports whether only this machine can reach the server.
-func (s *Settings) ListensOnLoopback() bool {
-	host, _, _ := net.SplitHostPort(s.Listen)
-	return isLoopback(host)
-}
-
-// IsOwnAddress reports whether a URL plainly leads to this proxy. A loop that
-// takes a detour is caught when the request comes back.
-func (s *Settings) IsOwnAddress(address string) bool {
-	target, err := url.Parse(address)
-	host, port, _ := net.SplitHostPort(s.Listen)
-	if err != nil || target.Port() != port {
-		return false
-	}
-	everywhere := host == "" || net.ParseIP(host).IsUnspecified()
-	byName := host == "localhost" || target.Hostname() == "localhost"
-	return target.Hostname() == host || isLoopback(target.Hostname()) && (everywhere || byName && isLoopback(host))
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }

@@ -19,17 +19,18 @@ import (
 const (
 	format = 1
 
-	formatKey     = "dsh-vision:format"
-	generationKey = "dsh-vision:generation"
-	textsPrefix   = "dsh-vision:texts:" // a hash from slot to "<order> <JSON>"
-	claimPrefix   = "dsh-vision:claim:"
-	blobPrefix    = "dsh-vision:blob:" // a hash of meta and data
+	keyPrefix     = "dsh-vision:"
+	formatKey     = keyPrefix + "format"
+	generationKey = keyPrefix + "generation"
+	textsPrefix   = keyPrefix + "texts:" // a hash from slot to "<order> <JSON>"
+	claimPrefix   = keyPrefix + "claim:"
+	blobPrefix    = keyPrefix + "blob:" // a hash of meta and data
 )
 
 const (
-	patience = 2 * time.Second
-	// restAfterFailure keeps a dead server from costing every request its patience.
-	restAfterFailure = 2 * time.Second
+	timeout = 2 * time.Second
+	// cooldown keeps a dead server from costing every request the timeout.
+	cooldown = 2 * time.Second
 )
 
 // Store implements cache.Store.
@@ -50,8 +51,8 @@ func Open(ctx context.Context, address, password string) (*Store, error) {
 	}
 	silence()
 	options.Password = cmp.Or(password, options.Password)
-	options.DialTimeout = cmp.Or(options.DialTimeout, patience)
-	options.ReadTimeout = cmp.Or(options.ReadTimeout, patience)
+	options.DialTimeout = cmp.Or(options.DialTimeout, timeout)
+	options.ReadTimeout = cmp.Or(options.ReadTimeout, timeout)
 	options.MaxRetries, options.DialerRetries = -1, 1
 	options.OnConnect = checkFormat
 
@@ -67,13 +68,14 @@ func Open(ctx context.Context, address, password string) (*Store, error) {
 // checkFormat runs on each connection, since the server may come up, or be
 // replaced, long after this process has started.
 func checkFormat(ctx context.Context, conn *client.Conn) error {
-	if found, err := conn.Get(ctx, formatKey).Int(); !errors.Is(err, client.Nil) {
-		if found > format {
-			return fmt.Errorf("format %d: %w", found, cache.ErrNewerFormat)
-		}
-		return err
+	found, err := conn.Get(ctx, formatKey).Int()
+	switch {
+	case errors.Is(err, client.Nil):
+		return conn.SetNX(ctx, formatKey, format, 0).Err()
+	case found > format:
+		return fmt.Errorf("format %d: %w", found, cache.ErrNewerFormat)
 	}
-	return conn.SetNX(ctx, formatKey, format, 0).Err()
+	return err
 }
 
 // Close closes the store.
@@ -109,12 +111,12 @@ func (o *outage) guard(ctx context.Context, send func(context.Context) error) er
 		return send(ctx) // the handshake of a command that was let through
 	}
 	o.mu.Lock()
-	cause, resting := o.cause, time.Now().Before(o.until)
-	if cause != nil && !resting {
-		o.until = time.Now().Add(patience + restAfterFailure) // only this command finds out
+	cause, skip := o.cause, time.Now().Before(o.until)
+	if cause != nil && !skip {
+		o.until = time.Now().Add(timeout + cooldown) // only this command finds out
 	}
 	o.mu.Unlock()
-	if cause != nil && resting {
+	if cause != nil && skip {
 		return cause
 	}
 
@@ -124,7 +126,7 @@ func (o *outage) guard(ctx context.Context, send func(context.Context) error) er
 	if _, answered := errors.AsType[client.Error](err); err == nil || answered {
 		o.cause = nil
 	} else if ctx.Err() == nil {
-		o.cause, o.until = err, time.Now().Add(restAfterFailure)
+		o.cause, o.until = err, time.Now().Add(cooldown)
 	}
 	return err
 }

@@ -17,29 +17,16 @@ import (
 
 var _ cache.Store = (*Store)(nil)
 
-const (
-	addText = `
-		local order = redis.call('HLEN', KEYS[1])
-		if redis.call('HSETNX', KEYS[1], ARGV[1], order .. ' ' .. ARGV[2]) == 1 and order > 0 and ARGV[3] == '' then
-			redis.call('INCR', KEYS[2])
-		end
-		return 0`
-	claim = `
-		local holder = redis.call('GET', KEYS[1])
-		if holder and holder ~= ARGV[1] then return 0 end
-		redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
-		return 1`
-	release = `
-		if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end
-		return 0`
-)
-
 // batch is how many keys go into one command.
 const batch = 1000
 
 // Texts implements cache.Store.
 func (s *Store) Texts(ctx context.Context, id string) ([]cache.Text, error) {
-	values, err := s.redis.HVals(ctx, textsPrefix+id).Result()
+	return decodeTexts(s.redis.HVals(ctx, textsPrefix+id))
+}
+
+func decodeTexts(reply *client.StringSliceCmd) ([]cache.Text, error) {
+	values, err := reply.Result()
 	if err != nil || len(values) == 0 {
 		return nil, err
 	}
@@ -48,31 +35,55 @@ func (s *Store) Texts(ctx context.Context, id string) ([]cache.Text, error) {
 		position, encoded, _ := strings.Cut(value, " ")
 		order, err := strconv.Atoi(position)
 		if err != nil || order < 0 || order >= len(texts) || json.Unmarshal([]byte(encoded), &texts[order]) != nil {
-			return nil, fmt.Errorf("%s is damaged; delete that key", textsPrefix+id)
+			return nil, fmt.Errorf("%s is damaged; delete that key", reply.Args()[1])
 		}
 	}
 	return texts, nil
 }
 
-// Add implements cache.Store.
-func (s *Store) Add(ctx context.Context, text cache.Text) error {
-	encoded, err := json.Marshal(text)
-	if err != nil {
-		return err
-	}
-	return s.redis.Eval(ctx, addText, []string{textsPrefix + text.ID, generationKey}, text.Slot(), encoded, text.Topic).Err()
-}
-
-// Forget implements cache.Store.
-func (s *Store) Forget(ctx context.Context, id string) error {
-	if id != "" {
-		return s.remove(ctx, []string{textsPrefix + id})
-	}
+// FindTexts implements cache.Store.
+func (s *Store) FindTexts(ctx context.Context, match func(cache.Text) bool) ([]cache.Text, error) {
 	keys, err := s.keys(ctx, textsPrefix)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.remove(ctx, keys)
+	var found []cache.Text
+	for keys := range slices.Chunk(keys, batch) {
+		pipe := s.redis.Pipeline()
+		for _, key := range keys {
+			pipe.HVals(ctx, key)
+		}
+		replies, _ := pipe.Exec(ctx) // each reply has its error
+		for _, reply := range replies {
+			texts, err := decodeTexts(reply.(*client.StringSliceCmd))
+			if err != nil {
+				return nil, err
+			}
+			found = append(found, slices.DeleteFunc(texts, func(text cache.Text) bool { return !match(text) })...)
+		}
+	}
+	return found, nil
+}
+
+// Add implements cache.Store.
+func (s *Store) Add(ctx context.Context, fence cache.Fence, text cache.Text, replace bool) error {
+	encoded, _ := json.Marshal(text) // its fields are all plain
+	replaced := ""
+	if replace {
+		replaced = text.TopicSlots()
+	}
+	_, err := s.run(ctx, addText, fence, textsPrefix+text.ID, text.Slot(), encoded, text.Topic, replaced)
+	return err
+}
+
+// DeleteTexts implements cache.Store.
+func (s *Store) DeleteTexts(ctx context.Context, texts ...cache.Text) error {
+	for _, text := range texts {
+		if _, err := s.run(ctx, deleteText, cache.Fence{}, textsPrefix+text.ID, text.Slot()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CountTexts implements cache.Store.
@@ -84,29 +95,66 @@ func (s *Store) CountTexts(ctx context.Context) (int, error) {
 // Generation implements cache.Store.
 func (s *Store) Generation(ctx context.Context) (int64, error) {
 	generation, err := s.redis.Get(ctx, generationKey).Int64()
-	if errors.Is(err, client.Nil) {
-		return 0, nil
+	if errors.Is(err, client.Nil) { // the store is new, or was flushed
+		return s.run(ctx, nextGeneration, cache.Fence{}, generationKey)
 	}
 	return generation, err
 }
 
 // Claim implements cache.Store.
-func (s *Store) Claim(ctx context.Context, name, holder string, lease time.Duration) (bool, error) {
-	return s.redis.Eval(ctx, claim, []string{claimPrefix + name}, holder, lease.Milliseconds()).Bool()
+func (s *Store) Claim(ctx context.Context, fence cache.Fence, name, holder string, lease time.Duration) (bool, error) {
+	taken, err := s.run(ctx, claim, fence, claimPrefix+name, holder, lease.Milliseconds())
+	return taken == 1, err
 }
 
 // Release implements cache.Store.
 func (s *Store) Release(ctx context.Context, name, holder string) error {
-	return s.redis.Eval(ctx, release, []string{claimPrefix + name}, holder).Err()
+	_, err := s.run(ctx, release, cache.Fence{}, claimPrefix+name, holder)
+	return err
+}
+
+// Bury implements cache.Store.
+func (s *Store) Bury(ctx context.Context, ids ...string) (claimed bool, err error) {
+	for _, id := range ids {
+		if _, err := s.run(ctx, bury, cache.Fence{}, blobPrefix+cache.Tombstone(id), cache.TombstoneLife.Milliseconds()); err != nil {
+			return false, err
+		}
+	}
+	claims, err := s.keys(ctx, claimPrefix)
+	if err != nil {
+		return false, err
+	}
+	claims = slices.DeleteFunc(claims, func(key string) bool {
+		return !slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(key, claimPrefix+id) })
+	})
+	return len(claims) > 0, s.remove(ctx, claims)
+}
+
+// Clear implements cache.Store.
+func (s *Store) Clear(ctx context.Context) error {
+	if _, err := s.Bury(ctx, cache.EveryImage); err != nil {
+		return err
+	}
+	keys, err := s.keys(ctx, keyPrefix)
+	if err != nil {
+		return err
+	}
+	kept := []string{formatKey, generationKey, blobPrefix + cache.Tombstone(cache.EveryImage)}
+	return s.remove(ctx, slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(kept, key) }))
+}
+
+// Purge implements cache.Store. Only the server can reach its files, and a hosted one may refuse to be asked.
+func (s *Store) Purge(ctx context.Context) (remains string, err error) {
+	appends := strings.Contains(s.redis.Info(ctx, "persistence").Val(), "aof_enabled:1")
+	if appends && s.redis.BgRewriteAOF(ctx).Err() == nil {
+		return "Redis is rewriting its append-only file. A copy remains in any snapshot or backup of it.", nil
+	}
+	return "A copy remains in Redis's own files and backups until they are next written; BGREWRITEAOF and BGSAVE do that.", nil
 }
 
 // PutBlob implements cache.Store.
-func (s *Store) PutBlob(ctx context.Context, info cache.BlobInfo, data []byte) error {
-	_, err := s.redis.TxPipelined(ctx, func(tx client.Pipeliner) error {
-		tx.HSet(ctx, blobPrefix+info.Name, "meta", info.Meta, "data", data)
-		tx.PExpireAt(ctx, blobPrefix+info.Name, info.Expires)
-		return nil
-	})
+func (s *Store) PutBlob(ctx context.Context, fence cache.Fence, info cache.BlobInfo, data []byte) error {
+	_, err := s.run(ctx, putBlob, fence, blobPrefix+info.Name, info.Meta, data, info.Expires.UnixMilli())
 	return err
 }
 
@@ -162,14 +210,14 @@ func (s *Store) Sweep(context.Context) error {
 func (s *Store) stat(ctx context.Context, keys []string) ([]cache.BlobInfo, error) {
 	var blobs []cache.BlobInfo
 	for keys := range slices.Chunk(keys, batch) {
-		replies, err := s.redis.TxPipelined(ctx, func(tx client.Pipeliner) error {
-			for _, key := range keys {
-				tx.HMGet(ctx, key, "meta")
-				tx.HStrLen(ctx, key, "data")
-				tx.PExpireTime(ctx, key)
-			}
-			return nil
-		})
+		// Redis refuses a transaction at maxmemory, even one that only reads.
+		pipe := s.redis.Pipeline()
+		for _, key := range keys {
+			pipe.HMGet(ctx, key, "meta")
+			pipe.HStrLen(ctx, key, "data")
+			pipe.PExpireTime(ctx, key)
+		}
+		replies, err := pipe.Exec(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -188,13 +236,12 @@ func (s *Store) stat(ctx context.Context, keys []string) ([]cache.BlobInfo, erro
 }
 
 func (s *Store) remove(ctx context.Context, keys []string) error {
-	_, err := s.redis.TxPipelined(ctx, func(tx client.Pipeliner) error {
-		for keys := range slices.Chunk(keys, batch) {
-			tx.Unlink(ctx, keys...)
+	for keys := range slices.Chunk(keys, batch) {
+		if err := s.redis.Unlink(ctx, keys...).Err(); err != nil {
+			return err
 		}
-		tx.Incr(ctx, generationKey)
-		return nil
-	})
+	}
+	_, err := s.run(ctx, nextGeneration, cache.Fence{}, generationKey)
 	return err
 }
 

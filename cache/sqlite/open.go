@@ -13,25 +13,39 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
-	driver "modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 
 	"github.com/dsh-vision/dsh-vision/cache"
 )
 
-const format = 1
+const (
+	format = 1
+	// reopenEvery is how soon a file that did not open is tried again.
+	reopenEvery = time.Second
+)
 
 //go:embed schema.sql
 var schema string
 
-// Store implements cache.Store.
+// Store implements cache.Store. It follows its path: if the file there is
+// deleted, damaged or out of reach, it opens a new one as soon as it can.
 type Store struct {
 	path string
+	log  *slog.Logger
+
+	mu       sync.Mutex
+	open     *database // nil: err says why
+	err      error
+	failedAt time.Time
+}
+
+// database is the connections to one file.
+type database struct {
+	file fs.FileInfo
 	// With one connection, writers queue in Go and not in SQLite's sleeping busy handler.
 	writer *sql.DB
 	reader *sql.DB
@@ -39,65 +53,99 @@ type Store struct {
 	generation *sql.Stmt
 }
 
-// Open opens the store at path, or creates it. A damaged one is set aside.
-func Open(ctx context.Context, path string, log *slog.Logger) (*Store, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("open the store: %w", err)
+// Open returns the store at path. A file that does not open is no error here,
+// since requests can go on without it, unless a later release wrote it.
+func Open(path string, log *slog.Logger) (*Store, error) {
+	s := &Store{path: path, log: log}
+	_, err := s.database()
+	if errors.Is(err, cache.ErrNewerFormat) {
+		return nil, err
 	}
-	lock := flock.New(path + ".lock")
+	return s, nil
+}
+
+// database returns the connections to the file that is at the path now.
+func (s *Store) database() (*database, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open != nil {
+		file, err := os.Stat(s.path)
+		if err == nil && os.SameFile(file, s.open.file) {
+			return s.open, nil
+		}
+		s.log.Warn("the store's file was deleted or replaced; opening it anew", "path", s.path)
+		s.disconnect()
+	}
+	if time.Since(s.failedAt) < reopenEvery {
+		return nil, s.err
+	}
+	s.open, s.err = s.openOrSetAside()
+	if s.err != nil {
+		s.err, s.failedAt = fmt.Errorf("open %s: %w", s.path, s.err), time.Now()
+	}
+	return s.open, s.err
+}
+
+func (s *Store) openOrSetAside() (*database, error) {
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(s.path + ".lock")
 	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("open the store: %w", err)
+		return nil, err
 	}
 	defer lock.Close()
 
-	if _, err := os.Stat(damageMark(path)); err != nil {
-		if store, err := open(ctx, path); !isDamage(err) {
-			return store, err
+	if _, err := os.Stat(s.damageMark()); err != nil {
+		db, err := openFile(s.path)
+		if !isDamage(err) {
+			return db, err
 		}
 	}
-	aside, err := setAside(path)
-	if err != nil {
-		return nil, fmt.Errorf("set the damaged store aside: %w", err)
-	}
-	store, err := open(ctx, path)
-	if err == nil {
-		log.Error("the store was damaged; a new one has begun", "keptAs", aside, "textsRecovered", store.salvage(ctx, aside))
-	}
-	return store, err
+	return s.replaceDamaged()
 }
 
-func open(ctx context.Context, path string) (_ *Store, err error) {
+func openFile(path string) (*database, error) {
 	// SQLite would create the file readable by all. Its journal copies this mode.
 	// A file that exists must not be opened here: closing it would drop SQLite's locks.
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		file.Close()
-	}
-	s := &Store{path: path, writer: connect(path, 1), reader: connect(path, 4)}
-	defer func() {
-		if err != nil {
-			s.Close()
-			err = fmt.Errorf("open the store %s: %w", path, err)
-		}
-	}()
-
-	var found int
-	if err := s.writer.QueryRowContext(ctx, "PRAGMA user_version").Scan(&found); err != nil {
-		return nil, err
-	}
-	if found > format {
-		return nil, cache.ErrNewerFormat
-	}
-	if found == 0 {
-		if _, err := s.writer.ExecContext(ctx, "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; BEGIN;"+schema+"COMMIT"); err != nil {
+		// The journal of a deleted store may still be in use by another process.
+		if err := errors.Join(file.Close(), os.RemoveAll(path+"-wal"), os.RemoveAll(path+"-shm")); err != nil {
 			return nil, err
 		}
 	}
-	s.generation, err = s.reader.PrepareContext(ctx, "SELECT value FROM generation")
-	return s, err
+	file, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	db := &database{file: file, writer: connect(path, 1), reader: connect(path, 4)}
+	if err := db.prepare(); err != nil {
+		db.close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (db *database) prepare() error {
+	var found int
+	err := db.writer.QueryRow("PRAGMA user_version").Scan(&found)
+	switch {
+	case err != nil:
+	case found > format:
+		err = cache.ErrNewerFormat
+	case found == 0:
+		_, err = db.writer.Exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; BEGIN;"+schema+nextGeneration+"; COMMIT", time.Now().UnixMicro())
+	}
+	if err != nil {
+		return err
+	}
+	db.generation, err = db.reader.PrepareContext(context.Background(), "SELECT value FROM generation")
+	return err
 }
 
 func connect(path string, connections int) *sql.DB {
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
+		"mode":    {"rw"}, // only openFile creates
 		"_txlock": {"immediate"},
 		"_pragma": {"busy_timeout(10000)", "synchronous(NORMAL)", "foreign_keys(ON)", "secure_delete(ON)", "journal_size_limit(8388608)", "cache_size(-1024)"},
 	}.Encode()}
@@ -107,55 +155,21 @@ func connect(path string, connections int) *sql.DB {
 	return db
 }
 
+func (db *database) close() error {
+	return errors.Join(db.reader.Close(), db.writer.Close())
+}
+
+func (s *Store) disconnect() {
+	_ = s.open.close() // the file is of no more use
+	s.open = nil
+}
+
 // Close closes the store.
 func (s *Store) Close() error {
-	return errors.Join(s.reader.Close(), s.writer.Close())
-}
-
-func isDamage(err error) bool {
-	failure, ok := errors.AsType[*driver.Error](err)
-	return ok && (failure.Code()&0xff == codes.SQLITE_CORRUPT || failure.Code()&0xff == codes.SQLITE_NOTADB)
-}
-
-func damageMark(path string) string {
-	return path + ".is-damaged"
-}
-
-// checked passes an error on, and marks the store if it shows damage. Checking
-// every page at start would take seconds, so damage is found when it is met.
-func (s *Store) checked(err error) error {
-	switch {
-	case errors.Is(err, sql.ErrNoRows):
-		return cache.ErrNotFound
-	case isDamage(err):
-		return errors.Join(fmt.Errorf("%s is damaged; restart dsh-vision to set it aside: %w", s.path, err), os.WriteFile(damageMark(s.path), nil, 0o600))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open == nil {
+		return nil
 	}
-	return err
-}
-
-func setAside(path string) (string, error) {
-	aside := path + ".damaged-" + time.Now().Format("20060102-150405.000")
-	for _, suffix := range []string{"-wal", "-shm", ""} {
-		if err := os.Rename(path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-	}
-	return aside, os.RemoveAll(damageMark(path))
-}
-
-// salvage copies the texts that can still be read from a damaged store.
-func (s *Store) salvage(ctx context.Context, path string) (recovered int) {
-	damaged := connect(path, 1)
-	defer damaged.Close()
-	// A scan stops at the first bad page, so come at it from both ends.
-	texts, err := queryAll(ctx, damaged, scanText, "SELECT json FROM texts ORDER BY seq")
-	if err != nil {
-		tail, _ := queryAll(ctx, damaged, scanText, "SELECT json FROM texts ORDER BY seq DESC")
-		slices.Reverse(tail)
-		texts = append(texts, tail...)
-	}
-	if s.AddAll(ctx, texts) != nil {
-		return 0
-	}
-	return len(texts)
+	return s.open.close()
 }

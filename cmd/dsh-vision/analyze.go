@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/dsh-vision/dsh-vision/describe"
-	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/console"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/settings"
@@ -22,7 +23,7 @@ import (
 
 func analyzeCommand() *cobra.Command {
 	var (
-		query  describe.Query
+		query  analyze.Query
 		server string
 	)
 	cmd := &cobra.Command{
@@ -43,7 +44,7 @@ With no flags, it prints the text that the proxy gives a model.`,
 				return err
 			}
 			started := time.Now()
-			results, err := analyze(cmd, query, names, server)
+			results, err := runQuery(cmd, query, names, server)
 			if err != nil {
 				return err
 			}
@@ -54,7 +55,7 @@ With no flags, it prints the text that the proxy gives a model.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar((*string)(&query.Task), "task", "", fmt.Sprintf("the `TASK`, one of %v (default glance)", describe.Tasks))
+	flags.StringVar((*string)(&query.Task), "task", "", fmt.Sprintf("the `TASK`, one of %v (default glance)", analyze.Tasks))
 	flags.StringVar(&query.Instructions, "instructions", "", "your question, as `TEXT`")
 	flags.StringVar(&query.Region, "region", "", "look only at a `REGION`: x,y,w,h in fractions of the image, or words")
 	flags.StringVar((*string)(&query.Depth), "depth", "", fmt.Sprintf("the `DEPTH`, one of %v (default: the depth setting)", describe.Depths))
@@ -62,16 +63,16 @@ With no flags, it prints the text that the proxy gives a model.`,
 	flags.StringVar(&query.Pages, "pages", "", "a document's `PAGES`, such as 1-3,7")
 	flags.BoolVar(&query.JSON, "json", false, "print evidence as JSON, one object for each result")
 	flags.StringVar(&server, "server", "", "have the server that runs on `ADDR` do the work")
-	_ = cmd.RegisterFlagCompletionFunc("task", choices(describe.Tasks)) // fails only for a flag that does not exist
+	_ = cmd.RegisterFlagCompletionFunc("task", choices(analyze.Tasks)) // fails only for a flag that does not exist
 	_ = cmd.RegisterFlagCompletionFunc("depth", choices(describe.Depths))
 	return cmd
 }
 
 func choices[T ~string](values []T) cobra.CompletionFunc {
-	return cobra.FixedCompletions(describe.Names(values), cobra.ShellCompDirectiveNoFileComp)
+	return cobra.FixedCompletions(analyze.Names(values), cobra.ShellCompDirectiveNoFileComp)
 }
 
-func analyze(cmd *cobra.Command, query describe.Query, names []string, server string) (_ []describe.Result, err error) {
+func runQuery(cmd *cobra.Command, query analyze.Query, names []string, server string) (_ []analyze.Result, err error) {
 	ctx := cmd.Context()
 	if server != "" {
 		if query.Inputs, err = readInputs(cmd, names, settings.Defaults().Limits.Body); err != nil {
@@ -81,16 +82,14 @@ func analyze(cmd *cobra.Command, query describe.Query, names []string, server st
 	}
 
 	a, err := openApp(cmd)
-	if errors.As(err, new(app.StoreError)) {
-		// An agent's sandbox cannot write the state folder, but the server can.
-		if listen, ok := runningServer(cmd); ok {
-			return analyze(cmd, query, names, listen)
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
 	defer a.Close()
+	// An agent's sandbox cannot write the state folder, but the server can.
+	if listen := a.Current().Settings.Listen; !a.Cache.Works(ctx) && isServing(ctx, listen) {
+		return runQuery(cmd, query, names, listen)
+	}
 	snapshot := a.Current()
 	if query.Inputs, err = readInputs(cmd, names, snapshot.Settings.Limits.File); err != nil {
 		return nil, err
@@ -100,24 +99,20 @@ func analyze(cmd *cobra.Command, query describe.Query, names []string, server st
 		query.Progress = func(done, total int) { cmd.PrintErrf("%spage %d of %d", clearLine, done, total) }
 		defer cmd.PrintErr(clearLine)
 	}
-	results, err := snapshot.Engine.Analyze(ctx, describe.Caller{}, query)
-	if slices.ContainsFunc(results, func(result describe.Result) bool { return !result.Cached }) {
-		snapshot.Tidy(ctx) // there may be no server to do it
+	results, err := analyze.Run(ctx, a.Engine, describe.Caller{}, query)
+	if slices.ContainsFunc(results, func(result analyze.Result) bool { return !result.Cached }) {
+		a.Tidy(ctx) // there may be no server to do it
 	}
 	return results, err
 }
 
-func runningServer(cmd *cobra.Command) (listen string, ok bool) {
-	s, err := loadSettings(cmd)
-	if err != nil {
-		return "", false
-	}
-	_, err = daemon.Probe(cmd.Context(), s.Listen)
-	return s.Listen, err == nil
+func isServing(ctx context.Context, listen string) bool {
+	_, err := daemon.Probe(ctx, listen)
+	return err == nil
 }
 
-func readInputs(cmd *cobra.Command, names []string, limit settings.Size) (_ []describe.Input, err error) {
-	inputs := make([]describe.Input, len(names))
+func readInputs(cmd *cobra.Command, names []string, limit settings.Size) (_ []analyze.Input, err error) {
+	inputs := make([]analyze.Input, len(names))
 	for i, name := range names {
 		if inputs[i].Name = name; describe.IsID(name) {
 			continue
@@ -132,7 +127,7 @@ func readInputs(cmd *cobra.Command, names []string, limit settings.Size) (_ []de
 	return inputs, nil
 }
 
-func report(cmd *cobra.Command, result describe.Result, took time.Duration) {
+func report(cmd *cobra.Command, result analyze.Result, took time.Duration) {
 	how := "in " + took.Round(time.Millisecond).String()
 	if result.Cached {
 		how = "from the cache"
@@ -145,9 +140,9 @@ func report(cmd *cobra.Command, result describe.Result, took time.Duration) {
 	}
 }
 
-func printResults(cmd *cobra.Command, results []describe.Result, asJSON bool) error {
+func printResults(cmd *cobra.Command, results []analyze.Result, asJSON bool) error {
 	if !asJSON {
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), describe.Contents(results))
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), analyze.Contents(results))
 		return err
 	}
 	encoder := json.NewEncoder(cmd.OutOrStdout())

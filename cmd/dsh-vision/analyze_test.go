@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -92,7 +93,7 @@ func TestWithOCRAloneAnAnswerSaysThatItIsNone(t *testing.T) {
 	if printed := m.prints("Unable to save workspace", "analyze", "--instructions", "Which button is blue?", file); !strings.Contains(printed, "not an answer") {
 		t.Errorf("got %s", printed)
 	}
-	var result describe.Result
+	var result analyze.Result
 	if err := json.Unmarshal([]byte(m.prints("", "analyze", "--json", file)), &result); err != nil || result.Method != "ocr" || !strings.HasPrefix(result.Text, "Unable to save") {
 		t.Errorf("got %+v, %v", result, err)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -23,8 +25,9 @@ func cacheCommand() *cobra.Command {
 	}, &cobra.Command{
 		Use:   "clear [ID...]",
 		Short: "Forget the given images, or all of them",
-		Long: `Remove descriptions, answers, originals and uploads. An image that is still in a
-conversation is described again, which costs a call and the provider's prefix cache.`,
+		Long: `Remove an image with all that was made from it: descriptions, answers, comparisons,
+pages, originals and uploads. An image that is still in a conversation is described
+again, which costs a call and the provider's prefix cache.`,
 		RunE: withApp(clearCache),
 	})
 	return cmd
@@ -44,7 +47,7 @@ func withApp(run func(*cobra.Command, *app.App, []string) error) func(*cobra.Com
 func printStats(cmd *cobra.Command, a *app.App, _ []string) error {
 	ctx, snapshot := cmd.Context(), a.Current()
 	described, countErr := a.Cache.Count(ctx)
-	originals, originalsErr := snapshot.Engine.Originals.List(ctx)
+	originals, originalsErr := snapshot.Originals.List(ctx)
 	uploads, uploadsErr := snapshot.Files.List(ctx)
 	if err := cmp.Or(countErr, originalsErr, uploadsErr); err != nil {
 		return fmt.Errorf("read the store: %w", err)
@@ -61,21 +64,28 @@ func printStats(cmd *cobra.Command, a *app.App, _ []string) error {
 }
 
 func clearCache(cmd *cobra.Command, a *app.App, ids []string) error {
-	ctx, snapshot := cmd.Context(), a.Current()
-	if len(ids) == 0 {
-		if err := snapshot.Forget(ctx, ""); err != nil {
-			return err
-		}
-		cmd.PrintErrln("Every image is forgotten.")
-	}
 	for _, id := range ids {
 		if !describe.IsID(id) {
 			return fmt.Errorf("%q is not an image id; one looks like img_0123456789abcdef", id)
 		}
-		if err := snapshot.Forget(ctx, id); err != nil {
-			return err
+	}
+	if len(ids) == 0 {
+		ids = []string{cache.EveryImage}
+	}
+	forgotten, err := a.Engine.Forget(cmd.Context(), ids...)
+	if err != nil {
+		return fmt.Errorf("not everything is forgotten yet; run this again when the store works: %w", err)
+	}
+	for _, id := range ids {
+		if !slices.Contains(forgotten.Unknown, id) {
+			cmd.PrintErrln(strings.Replace(id, cache.EveryImage, "Every image", 1), "is forgotten.")
 		}
-		cmd.PrintErrln(id, "is forgotten.")
+	}
+	if forgotten.Remains != "" {
+		cmd.PrintErrln(forgotten.Remains)
+	}
+	if forgotten.Unknown != nil {
+		return fmt.Errorf("no image has the id %s; copy the id from the image's description, or from the console", strings.Join(forgotten.Unknown, " or "))
 	}
 	return nil
 }

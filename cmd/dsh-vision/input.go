@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -23,7 +23,7 @@ func readInput(cmd *cobra.Command, path string, limit settings.Size) ([]byte, er
 		defer file.Close()
 		source = file
 	}
-	data, err := describe.ReadInput(source, int64(limit))
+	data, err := analyze.ReadInput(source, int64(limit))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

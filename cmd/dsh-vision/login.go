@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
@@ -50,7 +51,7 @@ func loginCopilot(cmd *cobra.Command, site string) error {
 	if err != nil {
 		return err
 	}
-	if err := settings.SaveKey(home, backend.CopilotKeyName, login.Token); err != nil {
+	if err := settings.SaveKey(home, catalog.CopilotKeyName, login.Token); err != nil {
 		return fmt.Errorf("save the token: %w", err)
 	}
 	address := ""
@@ -61,8 +62,8 @@ func loginCopilot(cmd *cobra.Command, site string) error {
 		"  describers:\n    - {api: copilot, model: gpt-6-luna%s}\n", address)
 
 	keys, err := settings.LoadKeys(home)
-	if key, source := keys.Lookup(backend.CopilotKeyName); err == nil && key != login.Token {
-		cmd.PrintErrf("\n%s is also set in %s, which comes first: remove it there.\n", backend.CopilotKeyName, source)
+	if key, source := keys.Lookup(catalog.CopilotKeyName); err == nil && key != login.Token {
+		cmd.PrintErrf("\n%s is also set in %s, which comes first: remove it there.\n", catalog.CopilotKeyName, source)
 	}
 	return err
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -13,7 +13,7 @@ import (
 func TestLoginSavesTheTokenWithoutShowingIt(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("DSH_HOME", home)
-	t.Setenv(backend.CopilotKeyName, "ghu_stale")
+	t.Setenv(catalog.CopilotKeyName, "ghu_stale")
 	var printed strings.Builder
 	login := loginCommand()
 	login.SetOut(&printed)
@@ -27,9 +27,9 @@ func TestLoginSavesTheTokenWithoutShowingIt(t *testing.T) {
 			t.Errorf("want %q and no token in:\n%s", words, &printed)
 		}
 	}
-	t.Setenv(backend.CopilotKeyName, "")
+	t.Setenv(catalog.CopilotKeyName, "")
 	keys, err := settings.LoadKeys(dsh.Home(home))
-	if key, _ := keys.Lookup(backend.CopilotKeyName); err != nil || key != "ghu_secret" {
+	if key, _ := keys.Lookup(catalog.CopilotKeyName); err != nil || key != "ghu_secret" {
 		t.Errorf("saved %q, %v", key, err)
 	}
 }

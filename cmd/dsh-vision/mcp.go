@@ -39,7 +39,7 @@ func mcpCommand() *cobra.Command {
 			defer product.close()
 			// With bad settings the tool is listed, and a call says what is wrong.
 			s, err := settings.Load(sources)
-			server := tool.NewServer(tool.Options{Version: version(), Files: true, Minimal: err == nil && s.Tool.Minimal, Snapshot: product.snapshot})
+			server := tool.NewServer(tool.Options{Version: version(), Files: true, Minimal: err == nil && s.Tool.Minimal, App: product.open})
 			if err := server.Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
 				return err
 			}
@@ -57,15 +57,13 @@ type lazyApp struct {
 	app *app.App
 }
 
-func (l *lazyApp) snapshot() (_ *app.Snapshot, err error) {
+func (l *lazyApp) open() (_ *app.App, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.app == nil {
-		if l.app, err = openApp(l.cmd); err != nil {
-			return nil, err
-		}
+		l.app, err = openApp(l.cmd)
 	}
-	return l.app.Current(), nil
+	return l.app, err
 }
 
 func (l *lazyApp) close() {

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"maps"
 	"net"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -72,13 +74,21 @@ func serve(cmd *cobra.Command, sources settings.Sources, output io.Writer) error
 	defer listener.Close()
 
 	metrics := server.NewMetrics()
-	a, err := app.Open(ctx, app.Options{Sources: sources, Log: newLogger(output, s.Log), Observer: metrics})
+	a, err := app.Open(ctx, app.Options{Sources: sources, Log: newLogger(output, s.Log), Observer: metrics, OnSettings: limitMemory})
 	if err != nil {
 		return err
 	}
 	defer a.Close()
 	go announce(cmd, a, listener.Addr())
 	return server.New(a, metrics, version()).Serve(ctx, listener)
+}
+
+// limitMemory has the garbage collector work harder as the heap nears what the
+// budgets allow, where it would otherwise let it grow to twice what is in use.
+func limitMemory(s *settings.Settings) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(s.Limits.Buffered)*3/2 + 32<<20)
+	}
 }
 
 func newLogger(output io.Writer, options settings.Log) *slog.Logger {
@@ -95,7 +105,7 @@ func announce(cmd *cobra.Command, a *app.App, address net.Addr) {
 	snapshot, base := a.Current(), daemon.URL(address.String())
 	a.Log.Info("serving", "version", version(), "url", base, "console", base+"/_vision/", "mode", snapshot.Settings.Mode)
 	for _, name := range slices.Sorted(maps.Keys(snapshot.Proxy.Routes)) {
-		url, upstream := base+"/r/"+name, snapshot.Proxy.Routes[name].Upstream
+		url, upstream := base+"/r/"+name, snapshot.Proxy.Routes[name].URL
 		if name == settings.DefaultRoute {
 			url = base
 		}

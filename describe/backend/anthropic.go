@@ -3,6 +3,8 @@ package backend
 import (
 	"context"
 	"maps"
+
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 )
 
 // messages is Anthropic's Messages API.
@@ -11,7 +13,7 @@ type messages struct{ *service }
 func newAnthropic(config Config) (Backend, error) {
 	headers := map[string]string{"X-Api-Key": config.Key, "Anthropic-Version": "2023-06-01"}
 	// Gateways made for Claude Code's ANTHROPIC_AUTH_TOKEN may read only a bearer token.
-	if hostOf(config.BaseURL) != "api.anthropic.com" {
+	if preset, _ := catalog.At(config.BaseURL); preset.Name != "anthropic" {
 		maps.Copy(headers, bearer(config.Key))
 	}
 	service, err := newService(config, headers)

@@ -16,23 +16,15 @@ import (
 	"github.com/google/uuid"
 	"github.com/natefinch/atomic"
 	"github.com/tidwall/gjson"
-)
 
-// AntigravityConfig overrides what is otherwise found from the running IDE.
-// Under WSL a path may be written either way: /mnt/c/Users/me or C:\Users\me.
-type AntigravityConfig struct {
-	WindowsHome string `yaml:"windowsHome,omitempty"` // empty: the Windows user's profile folder
-	Executable  string `yaml:"executable,omitempty"`  // empty: the running language_server.exe
-	Workspace   string `yaml:"workspace,omitempty"`   // the agent may write here; empty: a folder of its own
-	ProjectID   string `yaml:"projectId,omitempty"`   // empty: a project that holds only the workspace
-	BrainDir    string `yaml:"brainDir,omitempty"`    // empty: .gemini/antigravity/brain in WindowsHome
-}
+	"github.com/dsh-vision/dsh-vision/settings"
+)
 
 // antigravity asks the agent of Google's Antigravity IDE on Windows. It has no
 // public API: a command starts a conversation, and the answer turns up in a log.
 type antigravity struct {
-	settings AntigravityConfig
-	tier     string
+	options settings.Antigravity
+	tier    string
 }
 
 func newAntigravity(config Config) (Backend, error) {
@@ -45,7 +37,7 @@ func newAntigravity(config Config) (Backend, error) {
 	} else if strings.Contains(model, "lite") {
 		tier = "flash_lite"
 	}
-	return antigravity{settings: config.Antigravity, tier: tier}, nil
+	return antigravity{options: config.Antigravity, tier: tier}, nil
 }
 
 func isFileName(name string) bool {
@@ -91,12 +83,12 @@ func (a antigravity) Ask(ctx context.Context, request Request) (Reply, error) {
 
 // antigravityPlace is the settings with nothing left open, as local paths.
 type antigravityPlace struct {
-	AntigravityConfig
+	settings.Antigravity
 	workspaceURI string
 }
 
 func (a antigravity) locate(ctx context.Context, server languageServer) (antigravityPlace, error) {
-	place := antigravityPlace{AntigravityConfig: a.settings}
+	place := antigravityPlace{Antigravity: a.options}
 	home, err := localPath(ctx, cmp.Or(place.WindowsHome, server.Home))
 	if err != nil {
 		return place, err

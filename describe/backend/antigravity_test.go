@@ -9,6 +9,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func TestAntigravityGetsAnEmptyWorkspaceAndLeavesItEmpty(t *testing.T) {
@@ -43,7 +44,7 @@ func TestAntigravityKeepsTheUsersOwnProject(t *testing.T) {
 	if err := os.WriteFile(file, []byte(project), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	mustAsk(t, backend.Config{API: "antigravity", Model: "Gemini-3-Pro", Antigravity: backend.AntigravityConfig{Workspace: `C:\work (2)`, ProjectID: "mine"}})
+	mustAsk(t, backend.Config{API: "antigravity", Model: "Gemini-3-Pro", Antigravity: settings.Antigravity{Workspace: `C:\work (2)`, ProjectID: "mine"}})
 	if after, _ := os.ReadFile(file); string(after) != project {
 		t.Errorf("the project became %s", after)
 	}
@@ -54,7 +55,7 @@ func TestAntigravityKeepsTheUsersOwnProject(t *testing.T) {
 
 func TestAntigravitySaysWhatIsWrongWithTheIDE(t *testing.T) {
 	newFakeWindows(t)
-	mustFail(t, backend.Config{API: "antigravity", Antigravity: backend.AntigravityConfig{Workspace: "."}}, backend.Misconfigured, "not a full path")
+	mustFail(t, backend.Config{API: "antigravity", Antigravity: settings.Antigravity{Workspace: "."}}, backend.Misconfigured, "not a full path")
 	t.Setenv("FAKE_IDE", "closed")
 	mustFail(t, backend.Config{API: "antigravity"}, backend.Unreachable, "not running")
 	t.Setenv("FAKE_IDE", "restarted")

@@ -4,10 +4,14 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // Image is an encoded picture. It is read in place while the request is being
@@ -41,7 +45,7 @@ type Backend interface {
 
 // Config says where a model is and how to talk to it.
 type Config struct {
-	API     string // one of APIs
+	API     string // one of catalog.APIs
 	BaseURL string // gemini, ollama and copilot have defaults; copilot's is GitHub's API
 	Model   string // ollama and antigravity can choose their own
 	Key     string // empty: no credentials are sent
@@ -56,13 +60,10 @@ type Config struct {
 
 	WinCurlPath string // Windows' curl.exe, tried after a network failure under WSL
 	StateDir    string // a private folder for the files that a call needs
-	Antigravity AntigravityConfig
+	Antigravity settings.Antigravity
 
-	Transport http.RoundTripper // nil: a shared one that honours proxy variables
+	Transport http.RoundTripper `json:"-"` // nil: a shared one that honours proxy variables
 }
-
-// APIs lists the values of Config.API.
-var APIs = []string{"openai", "responses", "anthropic", "gemini", "ollama", "copilot", "antigravity"}
 
 const defaultMaxTokens = 4096
 
@@ -86,7 +87,7 @@ func New(config Config) (Backend, error) {
 	case "antigravity":
 		connect = newAntigravity
 	default:
-		return nil, fmt.Errorf("unknown api %q: use one of %s", config.API, strings.Join(APIs, ", "))
+		return nil, fmt.Errorf("unknown api %q: use one of %s", config.API, strings.Join(catalog.APIs, ", "))
 	}
 	api, err := connect(config)
 	if err != nil {
@@ -103,7 +104,8 @@ type checked struct {
 }
 
 func (c *checked) Ask(ctx context.Context, request Request) (Reply, error) {
-	request.MaxTokens = tokenLimit(c.config, request.MaxTokens)
+	wanted := cmp.Or(request.MaxTokens, defaultMaxTokens)
+	request.MaxTokens = cmp.Or(c.config.MaxTokens, min(wanted, cmp.Or(catalog.MaxTokens(c.config.Model), wanted)))
 	reply, err := c.api.Ask(ctx, request)
 	if err == nil {
 		reply, err = usable(reply, len(request.Images) > 0)

@@ -7,7 +7,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
+	"slices"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 )
 
 // imageSlots keeps images out of the JSON encoder, which would copy each of
@@ -72,39 +76,43 @@ func (r *base64Reader) Read(p []byte) (int, error) {
 type object = map[string]any
 
 // encodePatched encodes a request with merge patches (RFC 7386) applied.
-func encodePatched(request any, patches ...object) ([]byte, error) {
+func encodePatched(request any, patches ...any) ([]byte, error) {
 	encoded, err := json.Marshal(request)
 	if err != nil {
 		return nil, err
 	}
-	var fields object
-	if err := json.Unmarshal(encoded, &fields); err != nil {
-		return nil, err
-	}
 	for _, patch := range patches {
-		fields = merged(fields, patch)
-	}
-	if encoded, err = json.Marshal(fields); err != nil {
-		return nil, fmt.Errorf("the describer's extra body fields are not JSON: %w", err)
+		fields, err := json.Marshal(patch)
+		if err == nil {
+			encoded, err = jsonpatch.MergePatch(encoded, fields)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the describer's extra body fields are not JSON: %w", err)
+		}
 	}
 	return encoded, nil
 }
 
-func merged(base, patch object) object {
-	result := object{}
-	maps.Copy(result, base)
-	for name, value := range patch {
-		switch value := value.(type) {
-		case nil:
-			delete(result, name)
-		case object:
-			inner, _ := result[name].(object)
-			result[name] = merged(inner, value)
-		default:
-			result[name] = value
-		}
+// extraFields returns the patches that a describer's requests get.
+func extraFields(config Config) []any {
+	var patches []any
+	if !setsThinking(config.Body) {
+		patches = append(patches, json.RawMessage(catalog.ThinkingSwitch(config.API, config.BaseURL, config.Model)))
 	}
-	return result
+	if config.Body != nil {
+		patches = append(patches, config.Body)
+	}
+	return patches
+}
+
+// setsThinking reports whether the user has chosen. Services refuse two
+// switches at once, so ours must then stay out.
+func setsThinking(body object) bool {
+	if generation, ok := body["generationConfig"].(object); ok {
+		body = generation
+	}
+	return slices.ContainsFunc([]string{"thinking", "enable_thinking", "reasoning", "reasoning_effort", "output_config", "thinkingConfig"},
+		func(name string) bool { _, set := body[name]; return set })
 }
 
 // isJSON must pass before gjson reads outside text: it bounds the nesting.

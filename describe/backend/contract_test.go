@@ -16,12 +16,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
 func TestImagesAndPromptArriveIntact(t *testing.T) {
-	eachAPI(t, backend.APIs, func(t *testing.T, d describer) {
+	eachAPI(t, catalog.APIs, func(t *testing.T, d describer) {
 		d.service.Always(fake.Answer{Text: "Summary: 两个方块 <b>&</b>\n", Reasoning: "Let me look."})
 		request := backend.Request{Prompt: "--help \"比较\" $(both) \\ <images>\n", Images: []backend.Image{
 			{MIME: "image/png", Data: testenv.PNG(1, 300)}, {MIME: "image/png", Data: testenv.PNG(2, 17)},
@@ -44,7 +45,7 @@ func TestImagesAndPromptArriveIntact(t *testing.T) {
 }
 
 func TestConnectionTestNeedsNoImage(t *testing.T) {
-	eachAPI(t, backend.APIs, func(t *testing.T, d describer) {
+	eachAPI(t, catalog.APIs, func(t *testing.T, d describer) {
 		d.service.Always(fake.Answer{Text: "I don't see any image."})
 		if _, err := connect(t, d.Config).Ask(t.Context(), backend.Request{Prompt: "Say OK.", MaxTokens: 5}); err != nil {
 			t.Error(err)
@@ -53,7 +54,7 @@ func TestConnectionTestNeedsNoImage(t *testing.T) {
 }
 
 func TestConcurrentCallsKeepTheirOwnImages(t *testing.T) {
-	eachAPI(t, backend.APIs, func(t *testing.T, d describer) {
+	eachAPI(t, catalog.APIs, func(t *testing.T, d describer) {
 		d.service.Respond(func(call fake.Call) fake.Answer { return fake.Answer{Text: fmt.Sprint(call.Images[0].Width)} })
 		model := connect(t, d.Config)
 		var calls sync.WaitGroup
@@ -70,7 +71,7 @@ func TestConcurrentCallsKeepTheirOwnImages(t *testing.T) {
 }
 
 func TestRefusalsAreFailures(t *testing.T) {
-	eachAPI(t, backend.APIs, func(t *testing.T, d describer) {
+	eachAPI(t, catalog.APIs, func(t *testing.T, d describer) {
 		for text, kind := range map[string]backend.Kind{
 			"I'm sorry, but I can't help with that.": backend.Rejected,
 			"抱歉，我无法查看图片。":                            backend.Misconfigured,
@@ -83,7 +84,7 @@ func TestRefusalsAreFailures(t *testing.T) {
 }
 
 func TestCancellingEndsTheCall(t *testing.T) {
-	eachAPI(t, backend.APIs, func(t *testing.T, d describer) {
+	eachAPI(t, catalog.APIs, func(t *testing.T, d describer) {
 		ctx, cancel := context.WithCancel(t.Context())
 		d.service.Respond(func(fake.Call) fake.Answer {
 			cancel()

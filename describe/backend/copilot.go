@@ -15,9 +15,6 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// CopilotKeyName names the GitHub token that `dsh-vision login copilot` saves.
-const CopilotKeyName = "GITHUB_COPILOT_TOKEN"
-
 // copilot is GitHub Copilot's chat service, which has no public API. The
 // account's token goes to GitHub alone, and buys a short-lived one for Copilot.
 type copilot struct {

@@ -33,6 +33,8 @@ type Error struct {
 	Status     int           // the HTTP status; zero when the status was not what failed
 	Message    string        // one short line, with no key and no image data
 	RetryAfter time.Duration // zero: the service did not say
+	// Quotes is true if Message goes on, after a colon, with what the model said of the image.
+	Quotes bool
 }
 
 func (e *Error) Error() string {

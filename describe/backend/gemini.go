@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"strings"
+
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 )
 
 // gemini is Google's generateContent API.
 type gemini struct{ *service }
 
-const geminiURL = "https://generativelanguage.googleapis.com"
-
 func newGemini(config Config) (Backend, error) {
-	config.BaseURL = cmp.Or(config.BaseURL, geminiURL)
+	config.BaseURL = cmp.Or(config.BaseURL, catalog.GeminiURL)
 	config.Model = strings.TrimPrefix(config.Model, "models/") // as Google's own listing names them
 	service, err := newService(config, map[string]string{"X-Goog-Api-Key": config.Key})
 	return gemini{service}, err

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
@@ -29,10 +27,20 @@ func (c chatCompletions) Ask(ctx context.Context, request Request) (Reply, error
 		Model:    c.config.Model,
 		Messages: []openai.ChatCompletionMessage{chatMessage(request, slots)},
 	}
-	limit := object{c.maxTokensField(): request.MaxTokens}
-	response, err := c.sdk(slots, limit).CreateChatCompletion(ctx, call)
+	if c.takesCompletionTokens() {
+		call.MaxCompletionTokens = request.MaxTokens
+	} else {
+		call.MaxTokens = request.MaxTokens
+	}
+	// go-openai's client cannot send extra fields, and misses an error inside a 200.
+	raw, err := c.post(ctx, "/chat/completions", call, slots)
+	if err != nil {
+		return Reply{}, err
+	}
 	// Compatible servers mistype fields that do not matter; the rest is still decoded.
-	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err != nil && !mistyped {
+	var response openai.ChatCompletionResponse
+	err = json.Unmarshal([]byte(raw.Raw), &response)
+	if err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
 		return Reply{}, err
 	}
 	if response.Choices == nil && response.ID == "" {
@@ -83,38 +91,11 @@ func chatText(message openai.ChatCompletionMessage) string {
 	return text.String()
 }
 
-// maxTokensField picks the older name, which is all that many services read,
-// unless the library knows that the model refuses it.
-func (c chatCompletions) maxTokensField() string {
+// takesCompletionTokens prefers the older name, max_tokens, which is all that many
+// services read, unless the library knows that the model refuses it.
+func (c chatCompletions) takesCompletionTokens() bool {
 	if c.config.MaxTokensField != "" {
-		return c.config.MaxTokensField
+		return c.config.MaxTokensField == "max_completion_tokens"
 	}
-	if openai.NewReasoningValidator().Validate(openai.ChatCompletionRequest{Model: c.config.Model, MaxTokens: 1}) != nil {
-		return "max_completion_tokens"
-	}
-	return "max_tokens"
+	return openai.NewReasoningValidator().Validate(openai.ChatCompletionRequest{Model: c.config.Model, MaxTokens: 1}) != nil
 }
-
-// sdk returns a go-openai client for one call. It sends through post, for
-// what the library lacks: extra fields, errors inside a 200, and images that
-// are not copied.
-func (c chatCompletions) sdk(slots imageSlots, extra object) *openai.Client {
-	config := openai.DefaultConfig("")
-	config.BaseURL = ""
-	config.HTTPClient = doer(func(request *http.Request) (*http.Response, error) {
-		var body object
-		if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
-			return nil, err
-		}
-		reply, err := c.post(request.Context(), request.URL.Path, merged(body, extra), slots)
-		if err != nil {
-			return nil, err
-		}
-		return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(reply.Raw))}, nil
-	})
-	return openai.NewClientWithConfig(config)
-}
-
-type doer func(*http.Request) (*http.Response, error)
-
-func (d doer) Do(request *http.Request) (*http.Response, error) { return d(request) }

@@ -17,7 +17,7 @@ func usable(reply Reply, aboutImages bool) (Reply, error) {
 	case reply.Text == "":
 		return Reply{}, failure(Empty, "the model answered with no text")
 	case aboutImages && saysBlind(reply.Text):
-		return Reply{}, failure(Misconfigured, "the model saw no image, so it may be text-only: %s", reply.Text)
+		return Reply{}, &Error{Kind: Misconfigured, Message: "the model saw no image, so it may be text-only: " + reply.Text, Quotes: true}
 	case aboutImages && refuses(reply.Text):
 		return Reply{}, refusal(reply.Text)
 	}
@@ -25,7 +25,7 @@ func usable(reply Reply, aboutImages bool) (Reply, error) {
 }
 
 func refusal(reason string) *Error {
-	return failure(Rejected, "the model refused the image: %s", reason)
+	return &Error{Kind: Rejected, Message: "the model refused the image: " + reason, Quotes: true}
 }
 
 func filtered(reason string) *Error {

@@ -118,14 +118,14 @@ func (s *service) get(ctx context.Context, path string) (gjson.Result, error) {
 
 // post asks the model, with the describer's extra fields, and returns the reply.
 func (s *service) post(ctx context.Context, path string, body any, slots imageSlots) (gjson.Result, error) {
-	request, err := s.newPost(ctx, path, body, slots, thinkingSwitch(s.config), s.config.Body)
+	request, err := s.newPost(ctx, path, body, slots, extraFields(s.config)...)
 	if err != nil {
 		return gjson.Result{}, err
 	}
 	return exchange(s.client, request)
 }
 
-func (s *service) newPost(ctx context.Context, path string, body any, slots imageSlots, patches ...object) (*http.Request, error) {
+func (s *service) newPost(ctx context.Context, path string, body any, slots imageSlots, patches ...any) (*http.Request, error) {
 	skeleton, err := encodePatched(body, patches...)
 	if err != nil {
 		return nil, err

@@ -14,8 +14,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // sent returns the request that a describer makes, which goes nowhere.
@@ -60,7 +62,7 @@ func TestBadConfigurationNamesTheField(t *testing.T) {
 		"maxTokensField": {API: "openai", BaseURL: "https://h.test", Model: "m", MaxTokensField: "tokens"},
 		"line break":     {API: "openai", BaseURL: "https://h.test", Model: "m", Key: "sk-first\nsecond"},
 		"header":         {API: "openai", BaseURL: "https://h.test", Model: "m", Headers: map[string]string{"X Team": "a"}},
-		"projectId":      {API: "antigravity", Antigravity: backend.AntigravityConfig{ProjectID: "../x"}},
+		"projectId":      {API: "antigravity", Antigravity: settings.Antigravity{ProjectID: "../x"}},
 	} {
 		if _, err := backend.New(config); err == nil || !strings.Contains(err.Error(), field) || strings.Contains(err.Error(), "sk-first") {
 			t.Errorf("%s: got %v", field, err)
@@ -90,7 +92,7 @@ func TestFieldsThatDependOnTheModel(t *testing.T) {
 		{preset: "openai", api: "responses", model: "gpt-6-astra", path: "[reasoning.effort,store]", want: `["low",false]`},
 		{preset: "openai", api: "responses", model: "gpt-5.5-pro", path: "reasoning"},
 		{preset: "openai", body: fields{"reasoning_effort": "high"}, path: "reasoning_effort", want: `"high"`},
-		{preset: "openai", body: fields{"reasoning_effort": nil, "max_completion_tokens": nil}, path: "@keys", want: `["messages","model","stream"]`},
+		{preset: "openai", body: fields{"reasoning_effort": nil, "max_completion_tokens": nil}, path: "@keys", want: `["model","messages","stream"]`},
 		{preset: "anthropic", path: "output_config.effort", want: `"low"`},
 		{preset: "anthropic", model: "claude-haiku-4-5", path: "output_config"},
 		{preset: "gemini", path: "generationConfig.thinkingConfig", want: `{"thinkingLevel":"LOW"}`},
@@ -115,7 +117,7 @@ func TestFieldsThatDependOnTheModel(t *testing.T) {
 
 func presetConfig(t *testing.T, name string) backend.Config {
 	t.Helper()
-	for _, p := range backend.Presets() {
+	for _, p := range catalog.Presets {
 		if p.Name == name {
 			return backend.Config{API: p.API, BaseURL: p.BaseURL, Model: p.Model, MaxTokensField: p.MaxTokensField, Body: p.Body}
 		}
@@ -132,7 +134,7 @@ func TestPresetForMatchesTheWholeHost(t *testing.T) {
 		"https://api.deepseek.com.example.test":  "",
 		"":                                       "",
 	} {
-		if preset, found := backend.PresetFor(address); preset.Name != want || found != (want != "") {
+		if preset, found := catalog.At(address); preset.Name != want || found != (want != "") {
 			t.Errorf("%q: got %q, want %q", address, preset.Name, want)
 		}
 	}

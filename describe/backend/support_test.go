@@ -9,11 +9,12 @@ import (
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
-var webAPIs = slices.DeleteFunc(slices.Clone(backend.APIs), func(api string) bool { return api == "antigravity" })
+var webAPIs = slices.DeleteFunc(slices.Clone(catalog.APIs), func(api string) bool { return api == "antigravity" })
 
 // describer is a configuration, and the fake that it points at.
 type describer struct {

@@ -7,20 +7,21 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
-// OCRName stands for the OCR engine where a describer is named.
-const OCRName = "ocr"
-
-// maxPerService bounds the models that are discovered at one address. A catalog
-// such as OpenRouter's has hundreds, and they tend to fail together.
-const maxPerService = 3
+const (
+	// maxPerService bounds the models that are discovered at one address. A catalog
+	// such as OpenRouter's has hundreds, and they tend to fail together.
+	maxPerService = 3
+	// Callers choose their own keys and paths, so the describers that are remembered need a bound.
+	maxRemembered = 10_000
+)
 
 // Options is the part of the settings that concerns the chain.
 type Options struct {
@@ -32,122 +33,109 @@ type Options struct {
 	OfDSH []Describer
 	// DSHRoutes names the routes that DSH points at.
 	DSHRoutes []string
+	Routes    map[string]settings.Route
 	// OfDefaultRoute stands in for a caller's own models outside a request.
 	OfDefaultRoute []Describer
 	// Ollama is the pattern of a local Ollama's describers, less their model.
 	// Without a BaseURL none is looked for.
 	Ollama backend.Config
 
+	// BeforeCall, if set, runs just before each call, and may still cancel its context.
+	BeforeCall func() `json:"-"`
 	// OnCall, if set, is told of every call to a model.
-	OnCall func(Call)
-	// Now is the clock of the breakers. Nil: time.Now.
-	Now func() time.Time
-}
-
-// Call is one finished request to a model.
-type Call struct {
-	Describer string
-	Took      time.Duration
-	Reply     backend.Reply
-	Failure   *Failure
+	OnCall func(Call) `json:"-"`
 }
 
 // Caller is who wants an image described.
 type Caller struct {
 	// Owner is the name of the caller's access token, if any.
 	Owner string
-	// Route is empty outside a proxied request.
-	Route string
-	// Own holds the models that the route lists as seeing, with the caller's key.
-	Own []Describer
+	// Route is empty outside a proxied request. Upstream is where it led when the request began.
+	Route, Upstream string
+	// Provider is how the request reaches that upstream, with the caller's key.
+	Provider backend.Config
 }
 
 // Chain remembers how describers have fared. New settings get a new Chain,
 // which is how they clear every breaker.
 type Chain struct {
-	options Options
-	ollama  *ollama
-
-	mu     sync.Mutex
-	health map[string]*health             // by owner and identity
-	slots  map[string]*semaphore.Weighted // by source
+	options  Options
+	ollama   *ollama
+	breakers *lru.Cache[string, *breaker]            // by owner and identity
+	slots    *lru.Cache[string, *semaphore.Weighted] // by source
 }
 
 // New returns a chain that knows of no failure.
 func New(options Options) *Chain {
-	if options.Now == nil {
-		options.Now = time.Now
-	}
 	options.Listed = slices.Clone(options.Listed)
-	for i, d := range options.Listed {
-		options.Listed[i].kept = sync.OnceValues(d.backend)
+	for i := range options.Listed {
+		options.Listed[i].keep()
 	}
-	return &Chain{
-		options: options,
-		ollama:  &ollama{pattern: options.Ollama, now: options.Now},
-		health:  map[string]*health{},
-		slots:   map[string]*semaphore.Weighted{},
+	if options.Listed != nil && len(options.Listed) == 0 {
+		options.OfDSH = nil // with OCR alone, not even by name
 	}
+	c := &Chain{options: options, ollama: &ollama{pattern: options.Ollama}}
+	c.breakers, _ = lru.New[string, *breaker](maxRemembered) // fails only for a size of zero
+	c.slots, _ = lru.New[string, *semaphore.Weighted](maxRemembered)
+	return c
 }
 
-// Plan is who may be asked for one caller, in order.
-type Plan struct {
-	// Specified means one attempt by one describer, and no fallback.
-	Specified bool
-	// OCR is true if the OCR engine may be used: last, or alone if Specified.
-	OCR bool
-
-	chain      *Chain
-	owner      string
-	models     []Describer
-	findOllama bool
-	insistent  bool
+func getOrAdd[T any](values *lru.Cache[string, *T], key string, fresh *T) *T {
+	if known, ok, _ := values.PeekOrAdd(key, fresh); ok {
+		values.Get(key) // marks it as used
+		return known
+	}
+	return fresh
 }
 
-// Insistent returns the plan without its breakers, for when the user has asked
-// in so many words to try again.
-func (p Plan) Insistent() Plan {
-	p.insistent = true
-	return p
+// Plan applies the mode for a caller.
+func (c *Chain) Plan(caller Caller) Plan {
+	plan, _ := c.PlanWith(caller, "") // naming no describer, it cannot fail
+	return plan
 }
 
-// Plan applies the mode for a caller. A describer named by only, if any, is
-// used alone. In specified mode it can only be the specified one.
-func (c *Chain) Plan(caller Caller, only string) (Plan, error) {
+// PlanWith is Plan, but a describer named by only, if any, is used alone. In
+// specified mode it can only be the specified one.
+func (c *Chain) PlanWith(caller Caller, only string) (Plan, error) {
 	o := c.options
-	plan := Plan{chain: c, owner: caller.Owner}
-	if o.Specified != "" && only != "" && only != o.Specified {
-		return plan, fmt.Errorf("the mode is specified, so only %q may be asked; leave the describer out, or set mode: auto", o.Specified)
-	}
+	plan := Plan{chain: c, caller: caller, only: only}
 	if o.Specified != "" {
+		if only != "" && only != o.Specified {
+			return plan, fmt.Errorf("the mode is specified, so only %q may be asked; leave the describer out, or set mode: auto", o.Specified)
+		}
 		only = o.Specified
 	}
 	switch {
-	case only == OCRName:
+	case only == settings.OCRModel:
 		plan.Specified, plan.OCR = true, true
 	case only != "":
 		plan.Specified, plan.models = true, []Describer{c.named(only)}
 	case o.Listed != nil:
 		plan.OCR, plan.models = true, o.Listed
 	default:
-		plan.OCR, plan.findOllama, plan.models = true, true, c.discovered(caller)
+		plan.OCR, plan.Discovers, plan.models = true, true, c.discover(caller)
 	}
 	return plan, nil
 }
 
-func (c *Chain) discovered(caller Caller) []Describer {
+func (c *Chain) discover(caller Caller) []Describer {
 	o := c.options
-	if caller.Route == "" {
-		caller.Own = o.OfDefaultRoute
-	} else if !slices.Contains(o.DSHRoutes, caller.Route) {
-		o.OfDSH = nil
+	var candidates []Describer
+	if caller.Route == "" || slices.Contains(o.DSHRoutes, caller.Route) {
+		candidates = o.OfDSH
 	}
+	if caller.Route == "" {
+		candidates = slices.Concat(candidates, o.OfDefaultRoute)
+	} else if route := o.Routes[caller.Route]; route.Upstream == caller.Upstream {
+		candidates = slices.Concat(candidates, OfRoute(route, caller.Provider))
+	}
+
 	var models []Describer
 	perService := map[string]int{}
-	for _, d := range slices.Concat(o.OfDSH, caller.Own) {
+	for _, d := range candidates {
 		service := string(d.Origin) + d.Config.BaseURL
-		if d.Unusable == nil && perService[service] < maxPerService &&
-			!slices.ContainsFunc(models, func(other Describer) bool { return other.identity() == d.identity() }) {
+		repeated := slices.ContainsFunc(models, func(other Describer) bool { return other.identity() == d.identity() })
+		if d.Unusable == nil && !repeated && perService[service] < maxPerService {
 			models = append(models, d)
 			perService[service]++
 		}
@@ -179,65 +167,15 @@ func (c *Chain) named(name string) Describer {
 	if c.options.Specified == "" && c.options.Listed == nil {
 		known = slices.Concat(known, c.options.OfDefaultRoute, c.ollama.known())
 	}
-	if i := slices.IndexFunc(known, func(d Describer) bool { return d.Name == name }); i >= 0 {
-		return known[i]
+	for _, d := range known {
+		if d.Name == name {
+			return d
+		}
 	}
 	var names []string
 	for _, d := range c.Choices() {
 		names = append(names, d.Name)
 	}
-	return Describer{Name: name, Unusable: &Failure{
-		Describer: name, Kind: backend.Misconfigured,
-		Cause:  "there is no describer or DSH model of that name",
-		Remedy: "Choose one of: " + strings.Join(append(names, OCRName), ", "),
-	}}
-}
-
-// Models lists the plan's models in order, looking for a local Ollama if it may be used.
-func (p Plan) Models(ctx context.Context) []Describer {
-	if !p.findOllama {
-		return p.models
-	}
-	return slices.Concat(p.models, p.chain.ollama.find(ctx))
-}
-
-// knownModels is Models without waiting for Ollama.
-func (p Plan) knownModels() []Describer {
-	if !p.findOllama {
-		return p.models
-	}
-	return slices.Concat(p.models, p.chain.ollama.known())
-}
-
-// Includes reports whether one of the plan's models has a cache source.
-func (p Plan) Includes(source string) bool {
-	return slices.ContainsFunc(p.knownModels(), func(d Describer) bool { return d.Source() == source })
-}
-
-// Width is how many images are worth working on at once.
-func (p Plan) Width() int {
-	width := defaultConcurrency
-	if len(p.models) > 0 {
-		width = p.models[0].concurrency()
-	}
-	return width
-}
-
-// BackgroundWidth is Width for work that nobody waits for. It leaves no line in
-// front of a model that takes few calls at once.
-func (p Plan) BackgroundWidth() int {
-	width := p.Width()
-	for _, d := range p.knownModels() {
-		width = min(width, d.concurrency())
-	}
-	return width
-}
-
-// Identity is equal for plans that would ask the same describers in the same way.
-func (p Plan) Identity() string {
-	identity := fmt.Appendf(nil, "%p %t %t %s", p.chain, p.Specified, p.OCR, p.owner)
-	for _, d := range p.models {
-		identity = fmt.Append(identity, " ", d.identity())
-	}
-	return string(identity)
+	remedy := "Choose one of: " + strings.Join(append(names, settings.OCRModel), ", ")
+	return Describer{Name: name, Unusable: Misconfigured(name, "there is no describer or DSH model of that name", remedy)}
 }

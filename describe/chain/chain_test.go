@@ -1,151 +1,174 @@
 package chain
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
-	"github.com/dsh-vision/dsh-vision/internal/fake"
-	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
-// bench is one describer in auto mode, under a clock that moves only when told.
+// service is a describer's back end, which takes its time on synctest's clock.
+type service struct {
+	calls atomic.Int32
+	takes time.Duration
+	err   func(call int32) *backend.Error
+}
+
+func (s *service) Ask(context.Context, backend.Request) (backend.Reply, error) {
+	call := s.calls.Add(1)
+	time.Sleep(s.takes)
+	if s.err != nil && s.err(call) != nil {
+		return backend.Reply{}, s.err(call)
+	}
+	return backend.Reply{Text: "seen"}, nil
+}
+
+func (s *service) fails(kind backend.Kind, retryAfter time.Duration) {
+	s.err = func(int32) *backend.Error { return &backend.Error{Kind: kind, RetryAfter: retryAfter} }
+}
+
+// bench is one describer in auto mode.
 type bench struct {
 	*testing.T
-	vision  *fake.Vision
-	plan    Plan
-	elapsed atomic.Int64
+	service
+	plan Plan
 }
 
-func newBench(t *testing.T, d Describer) *bench {
-	t.Parallel()
-	b := &bench{T: t, vision: fake.NewVision(t, "openai")}
-	d.Name, d.Config = "eyes", backend.Config{API: "openai", BaseURL: b.vision.URL, Model: b.vision.Model, Key: b.vision.Key}
-	start := time.Now()
-	b.plan, _ = New(Options{Listed: []Describer{d}, Now: func() time.Time { return start.Add(time.Duration(b.elapsed.Load())) }}).Plan(Caller{}, "")
-	return b
+func onBench(t *testing.T, d Describer, test func(*bench)) {
+	synctest.Test(t, func(t *testing.T) {
+		b := &bench{T: t}
+		d.Name, d.Backend = "eyes", &b.service
+		b.plan = New(Options{Listed: []Describer{d}}).Plan(Caller{})
+		test(b)
+	})
 }
 
-func (b *bench) pass(d time.Duration) { b.elapsed.Add(int64(d)) }
+func newImage() *Attempt { return &Attempt{Failures: Failures{}} }
 
-func (b *bench) try(job Job) error {
-	return b.plan.Try(b.Context(), job, func(m *Model) error {
-		_, err := m.Ask(b.Context(), backend.Request{Prompt: "?", Images: []backend.Image{{MIME: "image/png", Data: testenv.PNG(1, 40)}}})
+func (b *bench) try(image *Attempt) error {
+	return b.plan.Try(b.Context(), image, func(m *Model) error {
+		_, err := m.Ask(b.Context(), backend.Request{})
 		return err
 	})
 }
 
-// want tries a job, and checks its result and how many calls it made.
-func (b *bench) want(job Job, succeeds bool, calls int) {
+// want tries an image, and checks its result and how many calls it made.
+func (b *bench) want(image *Attempt, succeeds bool, calls int32) {
 	b.Helper()
-	before := b.vision.Calls()
-	if err := b.try(job); (err == nil) != succeeds || b.vision.Calls()-before != calls {
-		b.Errorf("%+v: %d calls and the error %v; want %d calls, success %t", job, b.vision.Calls()-before, err, calls, succeeds)
+	before := b.calls.Load()
+	if err := b.try(image); (err == nil) != succeeds || b.calls.Load()-before != calls {
+		b.Errorf("%d calls and the error %v; want %d calls, success %t", b.calls.Load()-before, err, calls, succeeds)
 	}
 }
-
-func image(n int) Job { return Job{Subject: fmt.Sprint(n)} }
 
 func TestADeadDescriberCostsOneWait(t *testing.T) {
-	b := newBench(t, Describer{Concurrency: 2})
-	b.vision.Respond(func(fake.Call) fake.Answer {
-		b.pass(10 * time.Second)
-		return fake.Answer{Status: 401}
-	})
-	var jobs sync.WaitGroup
-	for n := range 20 {
-		jobs.Go(func() { _ = b.try(image(n)) })
-	}
-	if jobs.Wait(); b.vision.Calls() > 2 || !b.plan.Health(b.plan.models[0]).Resting {
-		t.Fatalf("%d calls", b.vision.Calls())
-	}
+	onBench(t, Describer{Concurrency: 2}, func(b *bench) {
+		b.takes = 10 * time.Second
+		b.fails(backend.Denied, 0)
+		var images sync.WaitGroup
+		for range 20 {
+			images.Go(func() { _ = b.try(newImage()) })
+		}
+		images.Wait()
+		if b.calls.Load() > 2 || !b.plan.Health(b.plan.models[0]).Skipped {
+			b.Fatalf("%d calls", b.calls.Load())
+		}
 
-	// After a slow failure, only work that nobody waits for finds out whether it is over.
-	b.vision.Always(fake.Answer{})
-	b.pass(30 * time.Second)
-	b.want(image(20), false, 0)
-	b.want(Job{Subject: "21", Background: true}, true, 1)
-	b.want(image(22), true, 1)
+		// After a slow failure, only work that nobody waits for finds out whether it is over.
+		b.err = nil
+		time.Sleep(30 * time.Second)
+		b.want(newImage(), false, 0)
+		b.want(&Attempt{Background: true}, true, 1)
+		b.want(newImage(), true, 1)
+	})
 }
 
-func TestTheRestDoublesWhileADescriberStaysDead(t *testing.T) {
-	b := newBench(t, Describer{})
-	b.vision.Always(fake.Answer{Status: 401})
-	for n, rest := range []time.Duration{10, 20, 40, 80, 160, 300, 300} {
-		b.want(image(n), false, 1)
-		b.pass((rest - 1) * time.Second)
-		b.want(image(100), false, 0)
-		b.pass(time.Second)
-	}
+func TestTheCooldownDoublesWhileADescriberStaysDead(t *testing.T) {
+	onBench(t, Describer{}, func(b *bench) {
+		b.fails(backend.Denied, 0)
+		for _, seconds := range []time.Duration{10, 20, 40, 80, 160, 300, 300} {
+			b.want(newImage(), false, 1)
+			time.Sleep((seconds - 1) * time.Second)
+			b.want(newImage(), false, 0)
+			time.Sleep(time.Second)
+		}
+	})
 }
 
 func TestOneRetryWhereItHelpsAndFits(t *testing.T) {
 	for name, test := range map[string]struct {
-		first    fake.Answer
-		succeeds bool
+		first *backend.Error
+		calls int32
 	}{
-		"a server error":             {fake.Answer{Status: 503}, true},
-		"a short Retry-After":        {fake.Answer{Status: 429, RetryAfter: time.Second}, true},
-		"a Retry-After that is long": {fake.Answer{Status: 429, RetryAfter: time.Minute}, false},
-		"a wrong key":                {fake.Answer{Status: 401}, false},
-		"an empty reply":             {fake.Answer{Empty: true}, false},
+		"a server error":             {&backend.Error{Kind: backend.Busy}, 2},
+		"a short Retry-After":        {&backend.Error{Kind: backend.Busy, RetryAfter: time.Second}, 2},
+		"a Retry-After that is long": {&backend.Error{Kind: backend.Busy, RetryAfter: time.Minute}, 1},
+		"a wrong key":                {&backend.Error{Kind: backend.Denied}, 1},
+		"an empty reply":             {&backend.Error{Kind: backend.Empty}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
-			b := newBench(t, Describer{})
-			b.vision.Respond(func(call fake.Call) fake.Answer { return map[int]fake.Answer{1: test.first}[call.N] })
-			b.want(image(1), test.succeeds, map[bool]int{true: 2, false: 1}[test.succeeds])
+			onBench(t, Describer{}, func(b *bench) {
+				b.err = func(call int32) *backend.Error { return map[int32]*backend.Error{1: test.first}[call] }
+				b.want(newImage(), test.calls == 2, test.calls)
+			})
 		})
 	}
 }
 
 func TestALongRetryAfterIsHonoured(t *testing.T) {
-	b := newBench(t, Describer{})
-	b.vision.Always(fake.Answer{Status: 429, RetryAfter: 2 * time.Minute})
-	b.want(image(1), false, 1)
-	b.vision.Always(fake.Answer{})
-	b.pass(119 * time.Second)
-	b.want(image(2), false, 0)
-	b.pass(time.Second)
-	b.want(image(2), true, 1)
+	onBench(t, Describer{}, func(b *bench) {
+		b.fails(backend.Busy, 2*time.Minute)
+		b.want(newImage(), false, 1)
+		b.err = nil
+		time.Sleep(119 * time.Second)
+		b.want(newImage(), false, 0)
+		time.Sleep(time.Second)
+		b.want(newImage(), true, 1)
+	})
 }
 
 func TestARejectedImageIsNotSentAgainAndOpensNoBreaker(t *testing.T) {
-	b := newBench(t, Describer{})
-	b.vision.Always(fake.Answer{Refusal: true})
-	for n := range 5 {
-		b.want(image(n), false, 1)
-	}
-	b.vision.Always(fake.Answer{})
-	b.want(image(5), true, 1)
-	b.pass(24 * time.Hour)
-	if b.want(image(1), false, 0); b.plan.WorthTrying(image(1)) {
-		t.Error("it is thought worth trying")
-	}
-	b.plan = b.plan.Insistent()
-	b.want(image(1), true, 1)
+	onBench(t, Describer{}, func(b *bench) {
+		b.fails(backend.Rejected, 0)
+		rejected := newImage()
+		for _, image := range []*Attempt{rejected, newImage(), newImage()} {
+			b.want(image, false, 1)
+		}
+		b.err = nil
+		b.want(newImage(), true, 1)
+		time.Sleep(24 * time.Hour)
+		b.want(rejected, false, 0)
+		if b.plan.Available(rejected.Failures) {
+			b.Error("it is thought worth trying")
+		}
+		b.plan.Forced = true
+		b.want(rejected, true, 1)
+	})
 }
 
-func TestAnImageThatKeepsFailingRestsAlone(t *testing.T) {
-	b := newBench(t, Describer{})
-	b.vision.Always(fake.Answer{Empty: true})
-	for _, calls := range []int{1, 1, 0, 0} {
-		b.want(image(1), false, calls)
-		b.pass(time.Second)
-	}
-	// A second image with the same failure shows that the describer is the cause.
-	b.want(image(2), false, 1)
-	b.want(image(3), false, 0)
+func TestOnlyASecondImageShowsThatTheDescriberIsTheCause(t *testing.T) {
+	onBench(t, Describer{}, func(b *bench) {
+		b.fails(backend.Empty, 0)
+		first := newImage()
+		for range 3 {
+			b.want(first, false, 1)
+		}
+		b.want(newImage(), false, 1)
+		b.want(newImage(), false, 0)
+	})
 }
 
 func TestAnErrorThatIsNotADescribersEndsTheTry(t *testing.T) {
-	plan, _ := New(Options{Listed: []Describer{{Name: "a"}, {Name: "b"}}}).Plan(Caller{}, "")
+	plan := New(Options{Listed: []Describer{{Name: "a"}, {Name: "b"}}}).Plan(Caller{})
 	corrupt, turns := errors.New("corrupt"), 0
-	if err := plan.Try(t.Context(), Job{}, func(*Model) error { turns++; return corrupt }); !errors.Is(err, corrupt) || turns != 1 {
+	if err := plan.Try(t.Context(), newImage(), func(*Model) error { turns++; return corrupt }); !errors.Is(err, corrupt) || turns != 1 {
 		t.Errorf("%d turns, %v", turns, err)
 	}
 }
@@ -158,9 +181,13 @@ func TestPlans(t *testing.T) {
 		return describers
 	}
 	discovery := Options{OfDSH: named(FromDSH, "d1", "d2", "d3", "d4"), DSHRoutes: []string{"default"}, OfDefaultRoute: named(FromRoute, "outside")}
+	route := settings.Route{Upstream: "https://a.test", Sees: []string{"d1", "own", "wild*"}}
+	discovery.Routes = map[string]settings.Route{"default": route, "other": route, "moved": {Upstream: "https://b.test", Sees: route.Sees}}
 	listed, empty, specified := discovery, discovery, discovery
 	listed.Listed, empty.Listed, specified.Specified = named(FromSettings, "l1", "l2"), []Describer{}, "d4"
-	own := named(FromRoute, "d1", "own")
+	on := func(name string) Caller {
+		return Caller{Route: name, Upstream: route.Upstream, Provider: backend.Config{BaseURL: route.Upstream}}
+	}
 
 	for name, test := range map[string]struct {
 		options Options
@@ -168,25 +195,34 @@ func TestPlans(t *testing.T) {
 		only    string
 		want    []string
 	}{
-		"DSH's route":       {discovery, Caller{Route: "default", Own: own}, "", []string{"d1", "d2", "d3", "own", OCRName}},
-		"another route":     {discovery, Caller{Route: "other", Own: own}, "", []string{"d1", "own", OCRName}},
-		"a command":         {discovery, Caller{}, "", []string{"d1", "d2", "d3", "outside", OCRName}},
-		"a list":            {listed, Caller{Route: "default", Own: own}, "", []string{"l1", "l2", OCRName}},
-		"an empty list":     {empty, Caller{Route: "default", Own: own}, "", []string{OCRName}},
-		"one, by name":      {listed, Caller{}, "l2", []string{"l2"}},
-		"specified":         {specified, Caller{Route: "other", Own: own}, "", []string{"d4"}},
-		"specified forbids": {specified, Caller{}, "d1", nil},
+		"DSH's route":                         {discovery, on("default"), "", []string{"d1", "d2", "d3", "own", "ocr"}},
+		"another route":                       {discovery, on("other"), "", []string{"d1", "own", "ocr"}},
+		"a route that leads elsewhere by now": {discovery, on("moved"), "", []string{"ocr"}},
+		"a command":                           {discovery, Caller{}, "", []string{"d1", "d2", "d3", "outside", "ocr"}},
+		"a list":                              {listed, on("default"), "", []string{"l1", "l2", "ocr"}},
+		"an empty list":                       {empty, on("default"), "", []string{"ocr"}},
+		"one, by name":                        {listed, Caller{}, "l2", []string{"l2"}},
+		"specified":                           {specified, on("other"), "", []string{"d4"}},
+		"specified forbids":                   {specified, Caller{}, "d1", nil},
 	} {
-		plan, err := New(test.options).Plan(test.caller, test.only)
+		plan, err := New(test.options).PlanWith(test.caller, test.only)
 		var got []string
 		for _, d := range plan.Models(t.Context()) {
 			got = append(got, d.Name)
 		}
 		if plan.OCR {
-			got = append(got, OCRName)
+			got = append(got, "ocr")
 		}
 		if !slices.Equal(got, test.want) || (err != nil) != (test.want == nil) {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
+	}
+}
+
+func TestWithOCRAloneNoModelCanBeNamed(t *testing.T) {
+	c := New(Options{Listed: []Describer{}, OfDSH: []Describer{{Name: "cloud/model"}}})
+	plan, _ := c.PlanWith(Caller{}, "cloud/model")
+	if plan.models[0].Unusable == nil || len(c.Choices()) > 0 {
+		t.Errorf("got %+v", plan.models)
 	}
 }

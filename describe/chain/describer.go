@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"fmt"
 	"maps"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 const (
@@ -47,24 +51,47 @@ type Describer struct {
 	// Unusable is set for a describer that is known to fail without being asked.
 	Unusable *Failure
 
-	// kept is set for a listed describer, whose back end may hold a token between calls.
-	kept func() (backend.Backend, error)
+	// Backend, if set, is asked in place of one made from Config for each call.
+	Backend backend.Backend `json:"-"`
+
+	id string // of a listed describer
+}
+
+// keep gives a listed describer one back end, which may hold a token between calls.
+func (d *Describer) keep() {
+	encoded, _ := json.Marshal(d) // two entries may differ in their parameters alone
+	d.id = fmt.Sprintf("%s %.8x", d.Name, sha256.Sum256(encoded))
+	if kept, err := d.backend(); err == nil { // or else each call reports it
+		d.Backend = kept
+	}
 }
 
 func (d Describer) backend() (backend.Backend, error) {
-	if d.kept != nil {
-		return d.kept()
+	if d.Backend != nil {
+		return d.Backend, nil
 	}
 	return backend.New(d.Config)
 }
 
+// OfRoute returns the models that a route names in full under Sees, reached as config says.
+func OfRoute(route settings.Route, config backend.Config) []Describer {
+	var describers []Describer
+	for _, model := range route.Sees {
+		if !strings.ContainsAny(model, "*?") {
+			config.Model = model
+			service, _ := catalog.At(config.BaseURL)
+			describers = append(describers, Describer{Name: model, Origin: FromRoute, Config: config}.At(service))
+		}
+	}
+	return describers
+}
+
 // At fills in what the describer leaves open from what is known of its service.
-func (d Describer) At(service backend.Preset) Describer {
+func (d Describer) At(service catalog.Preset) Describer {
 	d.Fit.MIMETypes = service.MIMETypes
 	d.Fit.LongEdge = cmp.Or(d.Fit.LongEdge, service.LongEdge)
 	d.Fit.Bytes = cmp.Or(d.Fit.Bytes, service.ImageBytes)
 	d.ImagesPerCall = service.ImagesPerCall
-	d.Config.MaxTokens = cmp.Or(d.Config.MaxTokens, service.MaxTokens)
 	// DeepSeek's thinking switch is spelled the same on its Messages API.
 	if d.Config.API == service.API || d.Config.API == "anthropic" {
 		d.Config.MaxTokensField = cmp.Or(d.Config.MaxTokensField, service.MaxTokensField)
@@ -93,8 +120,8 @@ func (d Describer) Address() string {
 
 // identity tells apart describers that can fail apart.
 func (d Describer) identity() string {
-	if d.kept != nil {
-		return d.Name // two entries may differ in their parameters alone
+	if d.id != "" {
+		return d.id
 	}
 	key := sha256.Sum256([]byte(d.Config.Key + " " + d.Config.Headers["Api-Key"]))
 	return d.Config.API + " " + d.Source() + " " + hex.EncodeToString(key[:8])

@@ -3,6 +3,7 @@ package chain
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,10 +18,50 @@ type Failure struct {
 	Remedy    string
 
 	retryAfter time.Duration
+	quotes     bool // as in backend.Error
+	successes  int  // the describer's, by then
 }
 
 func (f *Failure) Error() string {
 	return fmt.Sprintf("describer %s failed: %s. %s.", f.Describer, strings.TrimRight(f.Cause, ".。"), f.Remedy)
+}
+
+// Each takes apart an error that joins the failures of several describers.
+func Each(err error) (parts []error) {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return slices.DeleteFunc([]error{err}, func(err error) bool { return err == nil })
+	}
+	for _, part := range joined.Unwrap() {
+		parts = append(parts, Each(part)...)
+	}
+	return parts
+}
+
+// LoggedCause is Cause without what the model said of an image, which no Forget could take out of a log.
+func (f *Failure) LoggedCause() string {
+	if !f.quotes {
+		return f.Cause
+	}
+	cause, _, _ := strings.Cut(f.Cause, ": ")
+	return cause
+}
+
+// ForLog words an error with each describer's LoggedCause.
+func ForLog(err error) string {
+	var parts []string
+	for _, part := range Each(err) {
+		if f, ok := errors.AsType[*Failure](part); ok {
+			part = fmt.Errorf("describer %s failed: %s", f.Describer, f.LoggedCause())
+		}
+		parts = append(parts, part.Error())
+	}
+	return strings.Join(parts, "; ")
+}
+
+// Misconfigured is a failure that only the user can mend.
+func Misconfigured(describer, cause, remedy string) *Failure {
+	return &Failure{Describer: describer, Kind: backend.Misconfigured, Cause: cause, Remedy: remedy}
 }
 
 // ErrNoModel means that a plan holds no vision model.
@@ -35,10 +76,10 @@ func MissingKey(describer, keyName string) *Failure {
 	}
 }
 
-func (d Describer) failure(err error) *Failure {
+func (d Describer) failureOf(err error) *Failure {
 	f := &Failure{Describer: d.Name, Kind: backend.Misconfigured, Cause: err.Error()}
 	if cause, ok := errors.AsType[*backend.Error](err); ok {
-		f.Kind, f.retryAfter = cause.Kind, cause.RetryAfter
+		f.Kind, f.retryAfter, f.quotes = cause.Kind, cause.RetryAfter, cause.Quotes
 	}
 	switch f.Kind {
 	case backend.Unreachable:

@@ -9,14 +9,13 @@ import (
 )
 
 const (
-	ollamaPatience = 2 * time.Second
-	ollamaRecheck  = 15 * time.Second
+	ollamaTimeout = 2 * time.Second
+	ollamaRecheck = 15 * time.Second
 )
 
 // ollama finds the vision model of a local Ollama, and remembers it briefly.
 type ollama struct {
 	pattern backend.Config
-	now     func() time.Time
 
 	mu      sync.Mutex
 	found   []Describer
@@ -44,7 +43,7 @@ func (o *ollama) find(ctx context.Context) []Describer {
 func (o *ollama) refresh() (found []Describer, looking chan struct{}) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.pattern.BaseURL != "" && o.looking == nil && o.now().Sub(o.checked) > ollamaRecheck {
+	if o.pattern.BaseURL != "" && o.looking == nil && time.Since(o.checked) > ollamaRecheck {
 		o.looking = make(chan struct{})
 		go o.search()
 	}
@@ -52,7 +51,7 @@ func (o *ollama) refresh() (found []Describer, looking chan struct{}) {
 }
 
 func (o *ollama) search() {
-	ctx, cancel := context.WithTimeout(context.Background(), ollamaPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), ollamaTimeout)
 	defer cancel()
 	var found []Describer
 	// Most machines have no Ollama, so an error here is no news. One model is
@@ -66,5 +65,5 @@ func (o *ollama) search() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	close(o.looking)
-	o.found, o.checked, o.looking = found, o.now(), nil
+	o.found, o.checked, o.looking = found, time.Now(), nil
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -13,150 +15,180 @@ import (
 
 const retryPause = 500 * time.Millisecond
 
-// Job is one thing to find out, which may take several calls to one model.
-type Job struct {
-	// Subject identifies the image and question, to remember who failed on it.
-	Subject string
-	// Background is true when nobody waits for the result.
+// Failures is how each describer last failed on one image.
+type Failures map[string]*Failure
+
+// Attempt is one pass over a plan's models, for one image.
+type Attempt struct {
+	// Background is true when there is something to serve meanwhile.
 	Background bool
+	// Failures is from earlier attempts. Try adds to it.
+	Failures Failures
+	// Called is set once a model has been called and has failed.
+	Called bool
 }
 
-// Try gives each of the plan's models its turn until attempt succeeds. An error
-// that is not a *Failure ends it, since another model would not help. Otherwise
-// the error joins each model's *Failure, or is ErrNoModel.
-func (p Plan) Try(ctx context.Context, job Job, attempt func(*Model) error) error {
+// Call is one finished request to a model.
+type Call struct {
+	Describer string
+	Took      time.Duration
+	Reply     backend.Reply
+	Failure   *Failure
+}
+
+// Try gives each of the plan's models its turn until ask succeeds. An error that
+// is not a *Failure ends it, since another model would not help. Otherwise the
+// error joins each model's *Failure, or is ErrNoModel.
+func (p Plan) Try(ctx context.Context, attempt *Attempt, ask func(*Model) error) error {
 	var failures []error
-	try := func(models []Describer) (done bool, err error) {
-		for _, d := range models {
-			model := &Model{Describer: d, plan: p, job: job, health: p.chain.healthOf(p.owner, d)}
-			if objection := model.objection(); objection != nil {
-				err = objection
-			} else {
-				err = attempt(model)
-			}
-			if !errors.As(err, new(*Failure)) {
-				return true, err
-			}
-			failures = append(failures, err)
+	for d := range p.inOrder(ctx) {
+		model := p.model(d, attempt)
+		if failure := model.skipped(); failure != nil {
+			failures = append(failures, failure)
+			continue
 		}
-		return false, nil
-	}
-	if done, err := try(p.models); done {
-		return err
-	}
-	if done, err := try(p.Models(ctx)[len(p.models):]); done {
-		return err
+		err := ask(model)
+		if failure := model.failure.Load(); failure != nil {
+			attempt.Failures[d.identity()], attempt.Called = failure, true
+		}
+		if !errors.As(err, new(*Failure)) {
+			return err
+		}
+		failures = append(failures, err)
 	}
 	return cmp.Or(errors.Join(failures...), ErrNoModel)
 }
 
-// Model is a describer whose turn it is.
-type Model struct {
-	Describer
-	plan   Plan
-	job    Job
-	health *health
+// inOrder is Models, but waits for Ollama only when its turn has come.
+func (p Plan) inOrder(ctx context.Context) iter.Seq[Describer] {
+	return func(yield func(Describer) bool) {
+		for _, d := range p.models {
+			if !yield(d) {
+				return
+			}
+		}
+		for _, d := range p.Models(ctx)[len(p.models):] {
+			if !yield(d) {
+				return
+			}
+		}
+	}
 }
 
-func (m *Model) objection() *Failure {
-	if m.Unusable != nil || m.plan.Specified || m.plan.insistent {
-		return m.Unusable
+// Model is a describer whose turn it is. It is safe for concurrent use.
+type Model struct {
+	Describer
+	plan       Plan
+	breaker    *breaker
+	background bool
+	earlier    *Failure                // on this image
+	failure    atomic.Pointer[Failure] // in this turn
+}
+
+func (p Plan) model(d Describer, attempt *Attempt) *Model {
+	identity := d.identity()
+	return &Model{
+		Describer: d, plan: p, background: attempt.Background, earlier: attempt.Failures[identity],
+		breaker: getOrAdd(p.chain.breakers, p.caller.Owner+" "+identity, &breaker{}),
 	}
-	return m.health.objection(m.job, m.plan.chain.options.Now())
+}
+
+// skipped returns the failure that makes a call pointless, or nil.
+func (m *Model) skipped() *Failure {
+	switch {
+	case m.Unusable != nil || m.plan.Specified || m.plan.Forced:
+		return m.Unusable
+	case m.earlier != nil && m.earlier.Kind == backend.Rejected:
+		return m.earlier
+	}
+	return m.breaker.open(m.background)
 }
 
 // Ask makes a call when a slot is free. It fails with a *Failure, or with the
-// context's error.
+// cause of the context's end.
 func (m *Model) Ask(ctx context.Context, request backend.Request) (backend.Reply, error) {
 	return m.ask(ctx, request, true)
 }
 
-// AskOptional is Ask for a call that the job can do without. Its failure does
+// AskOptional is Ask for a call that the image can do without. Its failure does
 // not count against the describer.
 func (m *Model) AskOptional(ctx context.Context, request backend.Request) (backend.Reply, error) {
 	return m.ask(ctx, request, false)
 }
 
 func (m *Model) ask(ctx context.Context, request backend.Request, counts bool) (backend.Reply, error) {
-	for _, slots := range []*semaphore.Weighted{m.health.queue, m.plan.chain.slotsOf(m.Describer)} {
-		if err := slots.Acquire(ctx, 1); err != nil {
-			return backend.Reply{}, err
-		}
-		defer slots.Release(1)
+	slots := getOrAdd(m.plan.chain.slots, m.Source(), semaphore.NewWeighted(int64(m.concurrency())))
+	if slots.Acquire(ctx, 1) != nil {
+		return backend.Reply{}, context.Cause(ctx)
 	}
+	defer slots.Release(1)
 	// The breaker may have opened while this call stood in line.
-	if objection := m.objection(); objection != nil {
-		return backend.Reply{}, objection
+	if failure := m.skipped(); failure != nil {
+		return backend.Reply{}, failure
 	}
 
-	now := m.plan.chain.options.Now
-	started := now()
-	reply, failure := m.callWithinBudget(ctx, request)
+	started := time.Now()
+	reply, failure := m.callWithRetry(ctx, request)
 	switch {
 	case failure == nil:
-		m.health.succeeded()
+		m.breaker.succeeded()
 		return reply, nil
 	case ctx.Err() != nil:
-		return reply, ctx.Err()
+		return reply, context.Cause(ctx)
 	case counts:
-		if m.plan.Specified && m.health.blamesImage(m.job.Subject, failure) {
+		if m.plan.Specified && m.breaker.blamesImage(m.earlier, failure) {
 			failure.Kind = backend.Rejected // or it would fail every turn of its conversation
 		}
-		m.health.failed(m.job.Subject, failure, started, now())
+		ofAnotherTile := m.failure.Swap(failure)
+		m.breaker.failed(failure, started, m.earlier != nil || ofAnotherTile != nil)
 	}
 	return reply, failure
 }
 
-func (m *Model) callWithinBudget(ctx context.Context, request backend.Request) (backend.Reply, *Failure) {
-	budget, cancel := context.WithTimeout(ctx, m.timeout())
+func (m *Model) callWithRetry(ctx context.Context, request backend.Request) (backend.Reply, *Failure) {
+	started := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, m.timeout())
 	defer cancel()
-	deadline, _ := budget.Deadline()
 
-	reply, failure := m.call(budget, request)
+	reply, failure := m.call(ctx, request)
 	if failure == nil || failure.Kind != backend.Busy || m.plan.Specified {
 		return reply, failure
 	}
-	// A retry fits if half of the budget will be left for it.
+	// A retry fits if half of the time will be left for it.
 	pause := cmp.Or(failure.retryAfter, retryPause)
-	if time.Until(deadline)-pause < m.timeout()/2 {
+	if time.Since(started)+pause > m.timeout()/2 {
 		return reply, failure
 	}
 	select {
 	case <-time.After(pause):
-		return m.call(budget, request)
-	case <-budget.Done():
+		return m.call(ctx, request)
+	case <-ctx.Done():
 		return reply, failure
 	}
 }
 
 func (m *Model) call(ctx context.Context, request backend.Request) (reply backend.Reply, failure *Failure) {
+	options := m.plan.chain.options
+	if options.BeforeCall != nil {
+		options.BeforeCall()
+	}
 	started := time.Now()
 	service, err := m.backend()
+	err = cmp.Or(ctx.Err(), err)
 	if err == nil {
 		reply, err = service.Ask(ctx, request)
 	}
 	switch {
 	case err == nil:
 	case errors.Is(ctx.Err(), context.Canceled):
-		return reply, m.failure(err) // not the describer's doing, so not reported
+		return reply, m.failureOf(err) // not the describer's doing, so not reported
 	case ctx.Err() != nil:
 		failure = m.timedOut()
 	default:
-		failure = m.failure(err)
+		failure = m.failureOf(err)
 	}
-	if report := m.plan.chain.options.OnCall; report != nil {
-		report(Call{Describer: m.Name, Took: time.Since(started), Reply: reply, Failure: failure})
+	if options.OnCall != nil {
+		options.OnCall(Call{Describer: m.Name, Took: time.Since(started), Reply: reply, Failure: failure})
 	}
 	return reply, failure
-}
-
-// Test makes one call to a describer, whatever the mode and its breaker say. A
-// success closes the breaker.
-func (c *Chain) Test(ctx context.Context, d Describer, request backend.Request) (reply backend.Reply, err error) {
-	plan := Plan{chain: c, Specified: true, models: []Describer{d}}
-	err = plan.Try(ctx, Job{}, func(m *Model) (err error) {
-		reply, err = m.AskOptional(ctx, request)
-		return err
-	})
-	return reply, err
 }

@@ -19,13 +19,18 @@ const checkEvery = 100 * time.Millisecond
 func (a *App) Current() *Snapshot {
 	now, last := time.Now().UnixNano(), a.checked.Load()
 	if time.Duration(now-last).Abs() > checkEvery && a.checked.CompareAndSwap(last, now) {
-		a.reloading.Lock()
-		if a.stampFiles() != a.stamp {
-			a.reload()
-		}
-		a.reloading.Unlock()
+		a.reloadIfChanged()
 	}
 	return a.current.Load()
+}
+
+// reloadIfChanged also runs before each call to a model, so that none is made that the files forbid.
+func (a *App) reloadIfChanged() {
+	a.reloading.Lock()
+	defer a.reloading.Unlock()
+	if a.stampFiles() != a.stamp {
+		a.reload()
+	}
 }
 
 // Reload reads the settings and keys now. If it fails, the last good ones stay.
@@ -47,7 +52,8 @@ func (a *App) reload() {
 	a.stamp = a.stampFiles()
 	old := a.current.Load()
 	next, err := a.rebuild(old)
-	if a.problem = err; err != nil {
+	a.problem = err
+	if err != nil {
 		a.Log.Error("the new settings are not applied; the last good ones stay", "error", err)
 		return
 	}
@@ -58,7 +64,7 @@ func (a *App) reload() {
 		a.current.Store(&same)
 		return
 	}
-	a.current.Store(next)
+	a.apply(next)
 	a.Log.Info("new settings are in force")
 	if len(next.NeedsRestart) > 0 {
 		a.Log.Warn("some settings apply only after a restart", "settings", strings.Join(next.NeedsRestart, ", "))
@@ -76,7 +82,8 @@ func (a *App) rebuild(old *Snapshot) (*Snapshot, error) {
 		pinned := a.Sources
 		pinned.Flags = append(slices.Clip(pinned.Flags), settings.Flag{Name: "the address in use", Path: "listen", Values: []string{old.Settings.Listen}})
 		origin := s.Origins["listen"]
-		if s, err = settings.Load(pinned); err != nil {
+		s, err = settings.Load(pinned)
+		if err != nil {
 			return nil, err
 		}
 		s.Origins["listen"], needsRestart = origin, append(needsRestart, "listen")

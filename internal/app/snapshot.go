@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"net/url"
+	"math"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -16,6 +16,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/discovery"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
@@ -29,64 +30,71 @@ import (
 
 // Snapshot is the product under one set of settings. It never changes.
 type Snapshot struct {
-	Settings *settings.Settings
-	Keys     settings.Keys
-	// DSH is how DSH is connected, unless DSHProblem says why that is not known.
-	DSH        setup.Connection
+	discovery.Sources
+	// DSHProblem, if set, is why it is not known how DSH is connected.
 	DSHProblem error
 	// NeedsRestart names the settings that have changed since they took effect.
 	NeedsRestart []string
 
-	OCR    *ocr.Reader
-	Engine *describe.Engine
-	Files  *files.Store
-	Proxy  *proxy.Proxy
-	Guard  *guard.Policy
+	Chain     *chain.Chain
+	OCR       *ocr.Reader
+	Originals *describe.Originals
+	Files     *files.Store
+	Proxy     *proxy.Proxy
+	Guard     *guard.Policy
 
-	app *App
 	// fingerprint is equal for snapshots that behave alike.
 	fingerprint [sha256.Size]byte
 }
 
 func (a *App) build(s *settings.Settings, keys settings.Keys) (_ *Snapshot, err error) {
-	snapshot := &Snapshot{Settings: s, Keys: keys, app: a}
+	next := &Snapshot{Sources: discovery.Sources{Home: a.Sources.Home, Settings: s, Keys: keys}}
 	// Without DSH's files the proxy still works; it only has fewer describers.
-	snapshot.DSH, snapshot.DSHProblem = setup.Connected(a.Sources.Home, s.Listen)
-	if snapshot.OCR, err = NewOCR(s); err != nil {
+	next.DSH, next.DSHProblem = setup.Connected(next.Home, s.Listen)
+	next.OCR, err = NewOCR(s)
+	if err != nil {
 		return nil, err
 	}
-	if snapshot.Guard, err = snapshot.policy(); err != nil {
+	next.Guard, err = a.policy(s, keys)
+	if err != nil {
 		return nil, err
 	}
-	routes, chainOptions := snapshot.routes(), snapshot.chainOptions()
-	snapshot.fingerprint = snapshot.fingerprintWith(chainOptions)
-	snapshot.Files = files.NewStore(a.Cache, int64(s.Limits.Uploads), int64(s.Limits.File))
+	options := next.ChainOptions()
+	options.BeforeCall, options.OnCall = a.reloadIfChanged, a.countCall
+	next.Chain, next.fingerprint = chain.New(options), next.fingerprintWith(options)
+	next.Files = files.NewStore(a.Cache, int64(s.Limits.Uploads), int64(s.Limits.File))
+	next.Originals = describe.NewOriginals(a.Cache, s.Originals)
+	next.Originals.Uploaded = next.Files.ByDigest
+	next.Proxy = a.proxy.With(s, next.Files, fetch.New(fetch.Options{
+		AllowHosts: s.Fetch.AllowHosts, MaxFile: int64(s.Limits.File), MaxBatch: int64(s.Limits.Body),
+		Cache: a.Cache, Originals: next.Originals, Log: a.Log,
+	}))
+	return next, nil
+}
 
-	originals := describe.NewOriginals(a.Cache, int64(s.Originals.MaxSize))
-	originals.Keep, originals.MaxIdle, originals.Uploaded = s.Originals.Keep, s.Originals.MaxIdle, snapshot.Files.ByDigest
-	snapshot.Engine = describe.New(describe.Options{
-		Cache: a.Cache, Chain: chain.New(chainOptions), OCR: snapshot.OCR, Originals: originals, Journal: a.Journal, Log: a.Log,
-		Language: s.Language, Depth: describe.Depth(s.Depth), Hint: snapshot.hint(),
-		Limits: PictureLimits(s), MaxLoad: int64(s.Limits.Body),
-		Documents: document.Options{MaxPages: s.Limits.Pages, CacheDir: filepath.Join(settings.StateDir(a.Sources.Home), "pdf-engine")},
+// apply puts a snapshot in force.
+func (a *App) apply(next *Snapshot) {
+	s := next.Settings
+	// Bodies get limits.buffered, and all else that a request makes the server hold shares about as much again.
+	buffered := int64(s.Limits.Buffered)
+	picture.Memory.Resize(buffered / 2)
+	document.Memory.Resize(buffered / 4)
+	a.Engine.Configure(describe.Config{
+		Chain: next.Chain, OCR: next.OCR, Originals: next.Originals,
+		Language: s.Language, Depth: describe.Depth(s.Depth), Hint: next.hint(),
+		Limits: PictureLimits(s), FileMemory: buffered / 4, PageMemory: buffered / 16,
+		Documents: document.Options{MaxPages: s.Limits.Pages, CacheDir: filepath.Join(settings.StateDir(next.Home), "pdf-engine")},
 	})
-
-	options := proxy.Options{
-		Routes: routes, Cache: a.Cache, Engine: snapshot.Engine, Files: snapshot.Files, Log: a.Log,
-		Limits: proxy.Limits{
-			Body: int64(s.Limits.Body), Buffered: int64(s.Limits.Buffered), Images: s.Limits.Images,
-			JSONDepth: s.Limits.JSONDepth, Describing: s.Limits.Describing, Stall: s.Limits.Stall,
-		},
-		Fetcher: fetch.New(fetch.Options{
-			AllowHosts: s.Fetch.AllowHosts, MaxFile: int64(s.Limits.File), MaxBatch: int64(s.Limits.Body),
-			Cache: a.Cache, Originals: originals, Log: a.Log,
-		}),
+	for _, token := range s.Tokens {
+		const usualPerMinute = 300
+		perMinute := cmp.Or(token.NewImagesPerMinute, usualPerMinute)
+		a.allowances[token.Name].SetLimit(rate.Limit(perMinute) / 60)
+		a.allowances[token.Name].SetBurst(perMinute)
 	}
-	if a.Observer != nil {
-		options.Observe = a.Observer.Request
+	if a.OnSettings != nil {
+		a.OnSettings(s)
 	}
-	snapshot.Proxy = proxy.New(options)
-	return snapshot, nil
+	a.current.Store(next)
 }
 
 // NewOCR returns the OCR engine that the settings choose.
@@ -103,38 +111,28 @@ func PictureLimits(s *settings.Settings) picture.Limits {
 	return picture.Limits{Bytes: int64(s.Limits.File), Pixels: s.Limits.Pixels}
 }
 
-func (s *Snapshot) routes() map[string]proxy.Route {
-	routes := map[string]proxy.Route{}
-	for name, route := range s.Settings.Routes {
-		upstream, _ := url.Parse(route.Upstream) // the settings have been checked
-		built := proxy.Route{Upstream: upstream, Sees: route.Sees, RequestLimit: int64(route.RequestLimit)}
-		if route.IsDeepSeek() && upstream.Path == "" {
-			built.MessagesPrefix = "/anthropic"
-		}
-		routes[name] = built
-	}
-	return routes
+// Plan says where images will go as things stand, a line for each describer in order.
+func (s *Snapshot) Plan(ctx context.Context) []string {
+	return s.Explain(ctx, s.Chain.Plan(chain.Caller{}), s.OCR.Name())
 }
 
-const (
-	shortestToken           = 16
-	usualNewImagesPerMinute = 300
-)
-
-func (s *Snapshot) policy() (*guard.Policy, error) {
-	policy, seen := &guard.Policy{Loopback: s.Settings.ListensOnLoopback()}, map[string]bool{}
-	for i, token := range s.Settings.Tokens {
-		secret, _ := s.Keys.Lookup(token.TokenEnv)
+func (a *App) policy(s *settings.Settings, keys settings.Keys) (*guard.Policy, error) {
+	const shortestToken = 16
+	policy, seen := &guard.Policy{Loopback: s.ListensOnLoopback()}, map[string]bool{}
+	for i, token := range s.Tokens {
+		secret, _ := keys.Lookup(token.TokenEnv)
 		path := fmt.Sprintf("tokens[%d].tokenEnv", i)
 		switch {
 		case len(secret) < shortestToken || strings.ContainsAny(secret, "/?#% "):
-			return nil, s.Settings.Fault(path, fmt.Sprintf("%s must be set to at least %d characters that are safe in a URL; `openssl rand -hex 24` makes one", token.TokenEnv, shortestToken))
+			return nil, s.Fault(path, fmt.Sprintf("%s must be set to at least %d characters that are safe in a URL; `openssl rand -hex 24` makes one", token.TokenEnv, shortestToken))
 		case seen[secret]:
-			return nil, s.Settings.Fault(path, "another token has the same value; give each its own")
+			return nil, s.Fault(path, "another token has the same value; give each its own")
 		}
 		seen[secret] = true
-		perMinute := cmp.Or(token.NewImagesPerMinute, usualNewImagesPerMinute)
-		policy.Allow(secret, guard.Holder{Name: token.Name, Allowance: rate.NewLimiter(rate.Limit(perMinute)/60, perMinute)})
+		if a.allowances[token.Name] == nil {
+			a.allowances[token.Name] = rate.NewLimiter(1, math.MaxInt32) // full, whatever size apply gives it
+		}
+		policy.Allow(secret, guard.Holder{Name: token.Name, Allowance: a.allowances[token.Name]})
 	}
 	return policy, nil
 }
@@ -145,9 +143,9 @@ func (s *Snapshot) hint() string {
 	if !s.Settings.Tool.Minimal {
 		return ""
 	}
-	program := "'" + strings.ReplaceAll(s.app.Sources.Home.Path("bin", "dsh-vision"), "'", `'\''`) + "'"
+	program := "'" + strings.ReplaceAll(s.Home.Path("bin", "dsh-vision"), "'", `'\''`) + "'"
 	if runtime.GOOS == "windows" {
-		program = "& '" + strings.ReplaceAll(s.app.Sources.Home.Path("bin", "dsh-vision.exe"), "'", "''") + "'"
+		program = "& '" + strings.ReplaceAll(s.Home.Path("bin", "dsh-vision.exe"), "'", "''") + "'"
 	}
 	return fmt.Sprintf("To ask about an image or a document, run: %s analyze --server %s --instructions 'QUESTION' -- ID_OR_PATH",
 		program, strings.TrimPrefix(daemon.URL(s.Settings.Listen), "http://"))
@@ -156,7 +154,7 @@ func (s *Snapshot) hint() string {
 func (s *Snapshot) fingerprintWith(options chain.Options) [sha256.Size]byte {
 	values := *s.Settings
 	values.Origins, values.Ignored = nil, nil
-	inputs := []any{values, options.Listed, options.OfDSH, options.OfDefaultRoute, s.DSH, fmt.Sprint(s.DSHProblem)}
+	inputs := []any{values, options, s.DSH, fmt.Sprint(s.DSHProblem)}
 	for _, token := range values.Tokens {
 		secret, _ := s.Keys.Lookup(token.TokenEnv)
 		inputs = append(inputs, secret)
@@ -166,17 +164,4 @@ func (s *Snapshot) fingerprintWith(options chain.Options) [sha256.Size]byte {
 		encoded = fmt.Appendf(nil, "%p", s) // then it is like no other
 	}
 	return sha256.Sum256(encoded)
-}
-
-// Forget removes an image, its uploads and all that was said of it. With an
-// empty id it removes every image.
-func (s *Snapshot) Forget(ctx context.Context, id string) error {
-	return cmp.Or(s.Engine.Forget(ctx, id), s.Files.Forget(ctx, id), s.app.Cache.Sweep(ctx))
-}
-
-// Tidy frees what has expired, and brings the originals within the settings.
-func (s *Snapshot) Tidy(ctx context.Context) {
-	if err := cmp.Or(s.Engine.Originals.Trim(ctx), s.app.Cache.Sweep(ctx)); err != nil && ctx.Err() == nil && !s.app.Cache.Degraded() {
-		s.app.Log.Warn("the store could not be tidied", "error", err)
-	}
 }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/activity"
+	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
@@ -41,10 +44,10 @@ type failure struct {
 	Remedy    string `json:"remedy,omitempty"`
 }
 
-// activity reads the journal, which is in memory, and never the store.
+// activity reads the list in memory.
 func (c *console) activity(w http.ResponseWriter, r *http.Request) {
-	c.App.Journal.DropForgotten(r.Context(), c.App.Cache.View(r.Context()))
-	recent, version := c.App.Journal.Recent()
+	c.App.Activity.DropForgotten(r.Context(), c.App.Cache.View(r.Context()))
+	recent, version := c.App.Activity.Recent()
 	body := activityReply{Cursor: fmt.Sprintf("%x-%d", c.Health.Started.UnixNano(), version), Images: make([]sighting, len(recent))}
 	if r.URL.Query().Get("cursor") == body.Cursor {
 		w.WriteHeader(http.StatusNoContent)
@@ -56,7 +59,7 @@ func (c *console) activity(w http.ResponseWriter, r *http.Request) {
 	reply(w, http.StatusOK, body)
 }
 
-func sightingOf(seen describe.Sighting) sighting {
+func sightingOf(seen activity.Entry) sighting {
 	method := string(seen.Kind)
 	if seen.Body == "" {
 		method = "failed"
@@ -65,25 +68,22 @@ func sightingOf(seen describe.Sighting) sighting {
 	}
 	return sighting{
 		ID: seen.ID, Route: seen.Route, Seen: seen.First, Text: seen.Body, Method: method, Describer: seen.Describer,
-		Ms: seen.Took.Milliseconds(), Tokens: seen.Tokens, Cached: seen.Cached, CutOff: seen.CutOff, Failures: failuresIn(seen.Trouble),
+		Ms: seen.Took.Milliseconds(), Tokens: seen.Tokens, Cached: seen.Cached, CutOff: seen.CutOff, Failures: failuresIn(seen.Err),
 	}
 }
 
-// failuresIn takes apart an error that joins the failures of several describers.
 func failuresIn(err error) (failures []failure) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		for _, part := range joined.Unwrap() {
-			failures = append(failures, failuresIn(part)...)
+	for _, part := range chain.Each(err) {
+		if f, ok := errors.AsType[*chain.Failure](part); ok {
+			failures = append(failures, failure{f.Describer, f.Cause, f.Remedy})
+		} else {
+			failures = append(failures, failure{Cause: part.Error()})
 		}
-	} else if f, ok := errors.AsType[*chain.Failure](err); ok {
-		failures = []failure{{f.Describer, f.Cause, f.Remedy}}
-	} else if err != nil {
-		failures = []failure{{Cause: err.Error()}}
 	}
 	return failures
 }
 
-// needsID stands guard because an empty id would mean every image.
+// needsID keeps a path from naming every image.
 func needsID(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !describe.IsID(chi.URLParam(r, "id")) {
@@ -101,8 +101,8 @@ const (
 
 // thumbnail serves only PNG and JPEG, whatever the original is.
 func (c *console) thumbnail(w http.ResponseWriter, r *http.Request) {
-	engine := c.App.Current().Engine
-	original, err := engine.Originals.Read(r.Context(), chi.URLParam(r, "id"))
+	snapshot := c.App.Current()
+	original, err := snapshot.Originals.Read(r.Context(), chi.URLParam(r, "id"))
 	if err != nil {
 		fail(w, http.StatusNotFound, err)
 		return
@@ -112,7 +112,7 @@ func (c *console) thumbnail(w http.ResponseWriter, r *http.Request) {
 		fit.LongEdge = largeEdge
 	}
 	var small picture.Encoded
-	if _, err = picture.Inspect(original, engine.Limits); err == nil {
+	if _, err = picture.Inspect(original, app.PictureLimits(snapshot.Settings)); err == nil {
 		small, err = picture.PrepareWhole(r.Context(), original, fit)
 	}
 	if err != nil {
@@ -124,16 +124,17 @@ func (c *console) thumbnail(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *console) describeAgain(w http.ResponseWriter, r *http.Request) {
-	outcome, err := c.App.Current().Engine.DescribeAgain(r.Context(), chi.URLParam(r, "id"))
+	outcome, err := c.App.Engine.DescribeAgain(r.Context(), chi.URLParam(r, "id"))
 	if err != nil {
 		failToDescribe(w, err)
 		return
 	}
-	reply(w, http.StatusOK, sightingOf(describe.Sighting{Outcome: outcome}))
+	reply(w, http.StatusOK, sightingOf(activity.Entry{Outcome: outcome}))
 }
 
 func (c *console) forget(w http.ResponseWriter, r *http.Request) {
-	if err := c.App.Current().Forget(r.Context(), chi.URLParam(r, "id")); err != nil {
+	// Closing the page must not leave it half done.
+	if _, err := c.App.Engine.Forget(context.WithoutCancel(r.Context()), chi.URLParam(r, "id")); err != nil {
 		fail(w, http.StatusInternalServerError, err)
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
@@ -17,12 +18,12 @@ const AnalyzePath = apiPath + "analyze"
 type AnalyzeRequest struct {
 	// Images holds ids, base64 files or data URLs, as JSON strings.
 	Images []json.RawMessage `json:"images"`
-	describe.Query
+	analyze.Query
 }
 
 // AnalyzeReply has a result for each image, page or comparison.
 type AnalyzeReply struct {
-	Results []describe.Result `json:"results"`
+	Results []analyze.Result `json:"results"`
 }
 
 func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
@@ -32,7 +33,7 @@ func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for i, image := range request.Images {
-		input := describe.Input{Name: fmt.Sprintf("image %d", i+1)}
+		input := analyze.Input{Name: fmt.Sprintf("image %d", i+1)}
 		var err error
 		if id := string(image[1:max(1, min(len(image)-1, 64))]); describe.IsID(id) {
 			input.Name = id
@@ -44,10 +45,10 @@ func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 	}
 
 	if r.Header.Get("Accept") == linesType {
-		analyzeInLines(w, r, snapshot.Engine, request.Query)
+		analyzeInLines(w, r, c.App.Engine, request.Query)
 		return
 	}
-	results, err := snapshot.Engine.Analyze(r.Context(), describe.Caller{}, request.Query)
+	results, err := analyze.Run(r.Context(), c.App.Engine, describe.Caller{}, request.Query)
 	if err != nil {
 		failToDescribe(w, err)
 		return
@@ -58,7 +59,7 @@ func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 const linesType = "application/x-ndjson"
 
 // analyzeInLines sends a line for each finished page of a document, and then the reply or the error.
-func analyzeInLines(w http.ResponseWriter, r *http.Request, engine *describe.Engine, query describe.Query) {
+func analyzeInLines(w http.ResponseWriter, r *http.Request, engine *describe.Engine, query analyze.Query) {
 	w.Header().Set("Content-Type", linesType)
 	var (
 		writing sync.Mutex
@@ -73,7 +74,7 @@ func analyzeInLines(w http.ResponseWriter, r *http.Request, engine *describe.Eng
 		ended = ended || last
 	}
 	query.Progress = func(done, total int) { send(map[string]int{"done": done, "total": total}, false) }
-	if results, err := engine.Analyze(r.Context(), describe.Caller{}, query); err != nil {
+	if results, err := analyze.Run(r.Context(), engine, describe.Caller{}, query); err != nil {
 		send(errorReply(err), true)
 	} else {
 		send(AnalyzeReply{results}, true)

@@ -10,13 +10,13 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
 )
 
 // Analyze has the server that listens on an address answer a query.
-func Analyze(ctx context.Context, listen string, query describe.Query) ([]describe.Result, error) {
+func Analyze(ctx context.Context, listen string, query analyze.Query) ([]analyze.Result, error) {
 	listen = strings.Trim(strings.TrimPrefix(listen, "http://"), "/")
 	// Images must not go to whatever else may have the port.
 	if _, err := daemon.Probe(ctx, listen); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-chi/chi/v5"
 
-	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
@@ -148,7 +148,7 @@ func failToDescribe(w http.ResponseWriter, err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
 		fail(w, http.StatusServiceUnavailable, errors.New("the server is stopping; try again when it is back"))
-	case errors.As(err, new(*chain.Failure)), errors.Is(err, chain.ErrNoModel):
+	case describe.IsUnanswered(err):
 		fail(w, http.StatusBadGateway, err)
 	default:
 		fail(w, http.StatusBadRequest, err)

@@ -119,7 +119,7 @@ func BenchmarkActivity(b *testing.B) {
 			r := newRig(b, oneDescriber)
 			for i := range stored {
 				digest := describe.Digest(fmt.Append(nil, i))
-				r.Cache.Add(b.Context(), cache.Text{ID: describe.Image{Digest: digest}.ID(), Digest: digest, Kind: cache.ByModel, Body: strings.Repeat("word ", 200)})
+				_ = r.Cache.Add(b.Context(), cache.Fence{}, cache.Text{ID: describe.Image{Digest: digest}.ID(), Digest: digest, Kind: cache.ByModel, Body: strings.Repeat("word ", 200)})
 			}
 			var id string
 			for i := range uint64(200) {

@@ -116,7 +116,7 @@ func (r *rig) refuses(members, words string) {
 func (r *rig) pass(file []byte) describe.Outcome {
 	r.Helper()
 	caller := describe.Caller{Deadline: time.Now().Add(time.Minute)}
-	outcomes, err := r.Current().Engine.Describe(r.Context(), r.Cache.View(r.Context()), caller, []describe.Image{describe.NewImage(file)})
+	outcomes, err := r.Engine.Describe(r.Context(), r.Cache.View(r.Context()), caller, []describe.Image{describe.NewImage(file)})
 	if err != nil {
 		r.Fatal(err)
 	}

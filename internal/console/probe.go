@@ -43,8 +43,8 @@ func (c *console) test(w http.ResponseWriter, r *http.Request) {
 		}
 		testVision = doctor.TestVision // its result says nothing of what is in force
 	default:
-		plan, _ := snapshot.Engine.Chain.Plan(chain.Caller{}, "") // naming no describer, it cannot fail
-		known := slices.Concat(plan.Models(r.Context()), snapshot.Engine.Chain.Choices())
+		plan := snapshot.Chain.Plan(chain.Caller{})
+		known := slices.Concat(plan.Models(r.Context()), snapshot.Chain.Choices())
 		at := slices.IndexFunc(known, func(d chain.Describer) bool { return d.Name == request.Name })
 		if at < 0 {
 			fail(w, http.StatusNotFound, fmt.Errorf("there is no describer named %s", request.Name))

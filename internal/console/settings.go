@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"net/http"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/console/draft"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -72,7 +72,7 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 	body := settingsReply{
 		File: c.App.Sources.File(), Revision: saved.Revision, Fixed: map[string]string{},
 		Mode: s.Mode, Model: s.Model, Depth: s.Depth, Language: s.Language, Source: draft.SourceOf(s), Describers: views(s.Describers),
-		OfDSH: []describerView{}, Found: views(found(r.Context(), snapshot)), Presets: presets(saved), APIs: backend.APIs,
+		OfDSH: []describerView{}, Found: views(found(r.Context(), snapshot)), Presets: presets(saved), APIs: catalog.APIs,
 	}
 	for _, built := range snapshot.DSHDescribers() {
 		body.OfDSH = append(body.OfDSH, viewOf(saved, settings.Describer{Name: built.Name, DSH: built.Name}, built))
@@ -102,12 +102,12 @@ func presets(saved *draft.Saved) (views []describerView) {
 			APIKeyEnv: d.APIKeyEnv, KeySource: saved.KeySource(d),
 		})
 	}
-	for _, p := range backend.Presets() {
+	for _, p := range catalog.Presets {
 		add(p.Label, settings.Describer{Name: p.Name, Preset: p.Name, API: p.API, BaseURL: p.BaseURL, Model: p.Model, APIKeyEnv: p.APIKeyEnv})
 	}
 	// These find their own address, so their API is all the preset that they need.
 	add("Ollama", settings.Describer{Name: "ollama", API: "ollama"})
-	add("GitHub Copilot", settings.Describer{Name: "copilot", API: "copilot", APIKeyEnv: backend.CopilotKeyName})
+	add("GitHub Copilot", settings.Describer{Name: "copilot", API: "copilot", APIKeyEnv: catalog.CopilotKeyName})
 	add("Google Antigravity", settings.Describer{Name: "antigravity", API: "antigravity"})
 	return views
 }

@@ -53,7 +53,7 @@ func TestBadChangesWriteNothing(t *testing.T) {
 		{oneDescriber, `"describers":[{"was":"a"},{"name":"a","api":"ollama"}]`, "another describer has this name"},
 		{oneDescriber, `"describers":[{"was":"a","key":"sk-密钥"}]`, "paste it again"},
 		{oneDescriber, `"mode":"specified","model":"nobody"`, "no describer named nobody"},
-		{oneDescriber + "mode: specified\nmodel: a\n", `"source":"ocr"`, "no describer named a"},
+		{oneDescriber + "mode: specified\nmodel: a\n", `"source":"ocr"`, `"mode: specified" would send them to a`},
 		{"describers: [\n  {name: a, api: ollama}, # mine\n  {name: b, api: ollama}]\n", `"describers":[{"was":"b"},{"was":"a"}]`, "comments"},
 	} {
 		newRig(t, c.before).refuses(c.change, c.words)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dsh-vision/dsh-vision/internal/activity"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -17,19 +18,8 @@ type statusReply struct {
 	Started time.Time `json:"started"`
 	Mode    string    `json:"mode"`
 	// Model is the one describer of specified mode.
-	Model  string `json:"model,omitempty"`
-	Totals totals `json:"totals"`
-}
-
-// totals counts work since the server started.
-type totals struct {
-	Images      int   `json:"images"`
-	Hits        int   `json:"hits"`
-	Calls       int   `json:"calls"`
-	Failures    int   `json:"failures"`
-	Tokens      int   `json:"tokens"`
-	TokensSaved int   `json:"tokensSaved"`
-	MsSaved     int64 `json:"msSaved"`
+	Model  string          `json:"model,omitempty"`
+	Totals activity.Totals `json:"totals"`
 }
 
 func (c *console) status(w http.ResponseWriter, r *http.Request) {
@@ -41,11 +31,11 @@ func (c *console) examine(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *console) report(w http.ResponseWriter, r *http.Request, report doctor.Report) {
-	s, sum := c.App.Current().Settings, c.App.Journal.Totals()
+	s := c.App.Current().Settings
 	report.Checks = slices.Insert(report.Checks, 0, doctor.Running(c.Health, "http://"+r.Host))
 	body := statusReply{
 		Report: report, Version: c.Health.Version, Started: c.Health.Started, Mode: s.Mode,
-		Totals: totals{sum.Images, sum.Hits, sum.Calls, sum.Failures, sum.Tokens, sum.TokensSaved, sum.TimeSaved.Milliseconds()},
+		Totals: c.App.Activity.Totals(),
 	}
 	if s.Mode == settings.ModeSpecified {
 		body.Model = s.Model

@@ -73,7 +73,10 @@ func TestTheDoctorsWordsAreAllTranslated(t *testing.T) {
 }
 
 func TestTheServerStillSaysWhatIsTranslated(t *testing.T) {
-	source := sourceOf(t, "internal", "*.go")
+	var source string
+	for _, folder := range []string{"cache", "describe", "internal", "ocr", "settings"} {
+		source += sourceOf(t, folder, "*.go")
+	}
 	for english := range phrasebook(t, "server") {
 		for piece := range strings.SplitSeq(english, "%s") {
 			if !strings.Contains(source, piece) {

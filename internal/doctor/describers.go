@@ -3,19 +3,16 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sync"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 )
 
 // checkDescribers has a check for each describer that the mode allows, in order.
 func (d *Doctor) checkDescribers(ctx context.Context, snapshot *app.Snapshot, thorough bool) []Check {
-	plan, _ := snapshot.Engine.Chain.Plan(chain.Caller{}, "") // naming no describer, it cannot fail
-	discovers := !plan.Specified && snapshot.Settings.Describers == nil
+	plan := snapshot.Chain.Plan(chain.Caller{})
 	models := plan.Models(ctx)
 	if thorough {
 		var running sync.WaitGroup
@@ -27,8 +24,8 @@ func (d *Doctor) checkDescribers(ctx context.Context, snapshot *app.Snapshot, th
 
 	var checks, ofOllama []Check
 	for _, model := range models {
-		check := d.standing(snapshot.Engine.Chain, plan, model)
-		if check.Level == Fault && discovers {
+		check := d.standing(snapshot.Chain, plan, model)
+		if check.Level == Fault && plan.Discovers {
 			check.Level = Warning // the user did not choose it, and may not miss it
 		}
 		if model.Origin == chain.FromOllama {
@@ -37,14 +34,14 @@ func (d *Doctor) checkDescribers(ctx context.Context, snapshot *app.Snapshot, th
 			checks = append(checks, check)
 		}
 	}
-	if discovers {
+	if plan.Discovers {
 		checks = append(checks, ofRoutes(snapshot, models)...)
 	}
 	checks = append(checks, ofOllama...)
 	if plan.Specified {
 		return checks
 	}
-	return append(checks, withoutModels(checks, discovers)...)
+	return append(checks, withoutModels(checks, plan.Discovers)...)
 }
 
 // standing prefers the latest test, unless real calls have told more since.
@@ -57,7 +54,7 @@ func (d *Doctor) standing(of *chain.Chain, plan chain.Plan, model chain.Describe
 	switch {
 	case model.Unusable != nil:
 		check = failed(model.Unusable)
-	case health.Resting:
+	case health.Skipped:
 		check = Describers.found(Fault, "Passed over for now: %s", health.Failure.Cause).remedy("%s", health.Failure.Remedy)
 	case health.Failure != nil:
 		check = Describers.found(Warning, "Its last call failed: %s", health.Failure.Cause).remedy("%s", health.Failure.Remedy)
@@ -74,12 +71,9 @@ func (c Check) of(model chain.Describer) Check {
 
 // ofRoutes lists the models that only a request can reach, with its own key.
 func ofRoutes(snapshot *app.Snapshot, known []chain.Describer) (checks []Check) {
-	for _, name := range slices.Sorted(maps.Keys(snapshot.Proxy.Routes)) {
-		route := snapshot.Proxy.Routes[name]
-		for _, model := range route.Describers(backend.Config{BaseURL: route.Upstream.String()}) {
-			if !slices.ContainsFunc(known, func(other chain.Describer) bool { return other.Source() == model.Source() }) {
-				checks = append(checks, Describers.found(Note, "Asked with the agent's own key on the route %s, so it cannot be tested from here", name).of(model))
-			}
+	for route, model := range snapshot.OfRoutes() {
+		if !slices.ContainsFunc(known, func(other chain.Describer) bool { return other.Source() == model.Source() }) {
+			checks = append(checks, Describers.found(Note, "Asked with the agent's own key on the route %s, so it cannot be tested from here", route).of(model))
 		}
 	}
 	return checks

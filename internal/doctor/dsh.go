@@ -58,12 +58,9 @@ func checkDSH(sources settings.Sources, s *settings.Settings, version string, pr
 // checkRoutes has a check for each provider that points at this server.
 func checkRoutes(written []dsh.Provider, s *settings.Settings) (checks []Check) {
 	for _, provider := range written {
-		if !s.IsOwnAddress(provider.BaseURL) {
+		name, _ := settings.RouteAt(provider.BaseURL, s.Listen)
+		if name == "" {
 			continue
-		}
-		name := settings.DefaultRoute
-		if _, rest, named := strings.Cut(provider.BaseURL, "/r/"); named {
-			name, _, _ = strings.Cut(rest, "/")
 		}
 		check := DSH.found(Fault, "Points at the route %s, which does not exist", name).remedy(runSetupAgain)
 		if route, ok := s.Routes[name]; ok {

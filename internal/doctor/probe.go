@@ -26,7 +26,7 @@ func showsSample(reading string) bool {
 // TestConnection sends a describer one short text, and no image.
 func TestConnection(ctx context.Context, snapshot *app.Snapshot, model chain.Describer) Check {
 	started := time.Now()
-	if _, err := snapshot.Engine.Chain.Test(ctx, model, backend.Request{Prompt: "Reply with the word OK.", MaxTokens: testTokens}); err != nil {
+	if _, err := snapshot.Chain.Test(ctx, model, backend.Request{Prompt: "Reply with the word OK.", MaxTokens: testTokens}); err != nil {
 		return failed(err).of(model)
 	}
 	return Describers.found(OK, "Answered a text in %s", since(started)).of(model)
@@ -35,7 +35,7 @@ func TestConnection(ctx context.Context, snapshot *app.Snapshot, model chain.Des
 // TestVision has a describer read a small generated image.
 func TestVision(ctx context.Context, snapshot *app.Snapshot, model chain.Describer) Check {
 	started := time.Now()
-	reply, err := snapshot.Engine.Chain.Test(ctx, model, backend.Request{
+	reply, err := snapshot.Chain.Test(ctx, model, backend.Request{
 		Prompt: "Reply with the text in this image, and nothing else.", MaxTokens: testTokens,
 		Images: []backend.Image{{MIME: "image/png", Data: picture.Sample(SampleText)}},
 	})
@@ -52,8 +52,8 @@ func TestVision(ctx context.Context, snapshot *app.Snapshot, model chain.Describ
 // TestVision tests one of a snapshot's own describers, and keeps the result for Look.
 func (d *Doctor) TestVision(ctx context.Context, snapshot *app.Snapshot, model chain.Describer) Check {
 	check := TestVision(ctx, snapshot, model)
-	if plan, _ := snapshot.Engine.Chain.Plan(chain.Caller{}, ""); ctx.Err() == nil {
-		d.trials.put(snapshot.Engine.Chain, model, trial{check, plan.Health(model)})
+	if plan := snapshot.Chain.Plan(chain.Caller{}); ctx.Err() == nil {
+		d.trials.put(snapshot.Chain, model, trial{check, plan.Health(model)})
 	}
 	return check
 }

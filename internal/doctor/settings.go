@@ -2,12 +2,13 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -34,11 +35,7 @@ const restart = "Run `dsh-vision stop`, then start DSH or `dsh-vision serve`"
 
 // settingsFaults has a check for each of the faults that an error joins.
 func settingsFaults(err error) (checks []Check) {
-	faults := []error{err}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		faults = joined.Unwrap()
-	}
-	for _, fault := range faults {
+	for _, fault := range chain.Each(err) {
 		checks = append(checks, Settings.found(Fault, "%s", fault).remedy("Correct it; the server cannot start until then"))
 	}
 	return checks
@@ -89,13 +86,8 @@ func (d *Doctor) checkStore(ctx context.Context, snapshot *app.Snapshot) Check {
 	if address, err := url.Parse(snapshot.Settings.Store); err == nil && address.Host != "" {
 		place = address.Scheme + "://" + address.Host
 	}
-	err := d.app.Cache.Ping(ctx)
-	if err == nil && d.app.Cache.Degraded() {
-		err = errors.New("it has taken no write since its last failure")
-	}
-	if err != nil {
-		return Store.found(Fault, "%s is failing: %s", place, err).
-			remedy("Check that it is running and its disk has room; until then, new descriptions are lost on a restart")
+	if err := d.app.Cache.Check(ctx); err != nil {
+		return Store.found(Fault, "%s is failing: %s", place, err).remedy(cache.Remedy)
 	}
 	return Store.found(OK, "Descriptions are kept in %s", place)
 }

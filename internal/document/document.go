@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/dsh-vision/dsh-vision/internal/budget"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
@@ -32,6 +33,11 @@ type Page struct {
 
 // maxReaders bounds the copies of a document, and of PDFium, in memory.
 const maxReaders = 4
+
+// Memory bounds the documents that are open at once, at sandboxBytes each.
+var Memory = budget.New(256 << 20)
+
+const sandboxBytes = 96 << 20
 
 var errDamaged error = &picture.UnreadableError{Reason: "the PDF is damaged or cut short; download or export it again"}
 
@@ -62,6 +68,11 @@ func readPages(ctx context.Context, pdf []byte, options Options, yield func(Page
 	if cutShort(pdf) {
 		return errDamaged
 	}
+	release, err := Memory.Reserve(ctx, sandboxBytes+int64(len(pdf)))
+	if err != nil {
+		return err
+	}
+	defer release()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s, err := start(ctx, pdf, options)

@@ -10,6 +10,10 @@ import (
 // Region is a part of an image as displayed, in fractions of its size.
 type Region struct{ X, Y, W, H float64 }
 
+func (r Region) String() string {
+	return fmt.Sprintf("%.6g,%.6g,%.6g,%.6g", r.X, r.Y, r.W, r.H)
+}
+
 // Crop returns a region at full resolution: as JPEG if the source is lossy,
 // and otherwise as PNG. What lies outside the image is left out.
 func Crop(ctx context.Context, data []byte, region Region) ([]byte, error) {

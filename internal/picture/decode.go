@@ -6,17 +6,14 @@ import (
 	"image/color"
 	"image/draw"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/dsh-vision/dsh-vision/internal/budget"
 )
 
-// memoryBudget bounds the pixels held by all goroutines together. An image
-// that needs more than this has the budget to itself.
-const memoryBudget = 512 << 20
+// Memory bounds the pixels held by all goroutines together.
+var Memory = budget.New(512 << 20)
 
 // workingBytes is what a pixel costs: as decoded, and in two working copies.
 const workingBytes = 12
-
-var memory = semaphore.NewWeighted(memoryBudget)
 
 // Decode calls use with a file's pixels, upright and opaque, with their origin
 // at zero. They count against the memory budget until use returns.
@@ -30,15 +27,13 @@ func Decode(ctx context.Context, data []byte, use func(*image.RGBA) error) error
 	})
 }
 
-// reserve waits for room in the budget. Whoever holds some must not ask for more.
-func reserve(ctx context.Context, size image.Point, bytesPerPixel float64) (release func(), err error) {
-	need := int64(min(bytesPerPixel*float64(size.X)*float64(size.Y), memoryBudget))
-	return func() { memory.Release(need) }, memory.Acquire(ctx, need)
+func reserve(ctx context.Context, size image.Point, bytesPerPixel int64) (release func(), err error) {
+	return Memory.Reserve(ctx, bytesPerPixel*int64(size.X)*int64(size.Y))
 }
 
 // withPixels calls use with the image as its decoder returns it.
 func (f *file) withPixels(ctx context.Context, use func(stored image.Image) error) error {
-	bytesPerPixel := float64(workingBytes)
+	bytesPerPixel := int64(workingBytes)
 	if model := f.stored.ColorModel; model == color.RGBA64Model || model == color.NRGBA64Model {
 		bytesPerPixel += 4
 	}

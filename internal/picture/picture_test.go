@@ -155,11 +155,12 @@ func TestStack(t *testing.T) {
 		}
 	}
 
-	const taken = memoryBudget - 100*50*workingBytes // leaves room for either image, and not for the sheet
-	if err := memory.Acquire(t.Context(), taken); err != nil {
+	const budget, room = 512 << 20, 100 * 50 * workingBytes // for either image, and not for the sheet
+	release, err := Memory.Reserve(t.Context(), budget-room)
+	if err != nil {
 		t.Fatal(err)
 	}
-	defer memory.Release(taken)
+	defer release()
 	impatient, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	if _, err := Stack(impatient, files); !errors.Is(err, context.DeadlineExceeded) {

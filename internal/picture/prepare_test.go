@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -175,10 +176,11 @@ func TestOnlyLongImagesAreTiled(t *testing.T) {
 }
 
 func TestDecodingWaitsForMemory(t *testing.T) {
-	if err := memory.Acquire(t.Context(), memoryBudget); err != nil {
+	release, err := Memory.Reserve(t.Context(), math.MaxInt64)
+	if err != nil {
 		t.Fatal(err)
 	}
-	defer memory.Release(memoryBudget)
+	defer release()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	if _, err := Prepare(ctx, save(t, png.Encode, canvas(8, 8, red)), Fit{}); !errors.Is(err, context.DeadlineExceeded) {

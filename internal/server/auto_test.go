@@ -3,7 +3,6 @@ package server
 import (
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/describe"
@@ -59,24 +58,6 @@ func TestAModelThatSeesKeepsItsImages(t *testing.T) {
 		t.Errorf("the body became %s", r.last().Body)
 	}
 	r.wantCalls(0, 0)
-}
-
-func TestSixteenRequestsShareOneCall(t *testing.T) {
-	r, body := start(t, oneDescriber), chat(inline(newImage()))
-	release := hold(r.vision)
-	var requests sync.WaitGroup
-	for range 16 {
-		requests.Go(func() { r.post(body) })
-	}
-	testenv.Eventually(t, "the call is made", func() bool { return r.vision.Calls() > 0 })
-	release()
-	requests.Wait()
-	for _, request := range r.provider.Requests() {
-		r.wantAll(request.Text, describedAs+" 1")
-	}
-	if r.wantCalls(1, 0); r.provider.Calls() != 16 {
-		t.Errorf("%d requests arrived", r.provider.Calls())
-	}
 }
 
 func TestTheNewestEightAreDescribedSideBySideAndTheWorkOutlivesTheDeadline(t *testing.T) {
@@ -260,17 +241,31 @@ func TestADeepPassIsMadeOnlyOnNeed(t *testing.T) {
 	}
 }
 
+func TestADeepPassReplacesTheFirstText(t *testing.T) {
+	r := start(t, oneDescriber)
+	r.vision.Respond(func(call fake.Call) fake.Answer {
+		if strings.Contains(call.Prompt, "Be exhaustive") && call.MaxTokens == 8192 {
+			return fake.Answer{Text: "Summary: every point"}
+		}
+		return fake.Answer{Text: "Summary: a dense chart, of which this is only the start", CutOff: true}
+	})
+	told := r.told(chat(inline(newImage())))
+	r.wantAll(told, "every point")
+	r.wantNone(told, "only the start", "Cut off")
+	r.wantCalls(2, 0)
+}
+
 func TestSettingsChangeWithoutARestart(t *testing.T) {
 	r := start(t, oneDescriber)
-	release, inFlight := hold(r.vision), make(chan reply)
+	r.vision.Always(fake.Answer{Hang: true})
+	inFlight := make(chan reply)
 	go func() { inFlight <- r.post(chat(inline(newImage()))) }()
 	testenv.Eventually(t, "the call is made", func() bool { return r.vision.Calls() == 1 })
 
+	// The call is now forbidden, and its request goes on under the new settings.
 	r.write("describers: [{name: backup, $BACKUP}]\n")
-	testenv.Eventually(t, "the edit applies", func() bool { return strings.Contains(r.log.String(), "new settings are in force") })
-	release()
 	<-inFlight
-	r.wantAll(r.last().Text, `by="eyes"`)
+	r.wantAll(r.last().Text, `by="backup"`)
 
 	r.write("describers: [{name: eyes, timeot: 5s, $VISION}]\n")
 	testenv.Eventually(t, "the bad edit is reported", func() bool { return strings.Contains(r.log.String(), "settings.yaml:1: describers[0].timeot") })

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -45,26 +46,11 @@ func TestOneBadImageDoesNotOpenTheBreaker(t *testing.T) {
 	}
 }
 
-func TestAnImagePastTheDeadlineIsWaitedForOnce(t *testing.T) {
-	r, body := start(t, oneDescriber+"limits: {describing: 50ms}\n"), chat(inline(newImage()))
-	release := hold(r.vision)
-	note := r.told(body)
-	r.app.Current().Proxy.Limits.Describing *= 1e6 // a second wait would now never end
-	if r.told(body) != note {
-		t.Error("the note changed")
-	}
-	release()
-	testenv.Eventually(t, "it is served", func() bool { return strings.Contains(r.told(body), describedAs) })
-	r.wantCalls(1, 0)
-}
-
-func TestUploadsAreLoadedABodysWorthAtATime(t *testing.T) {
-	r := start(t, oneDescriber+"limits: {body: 10KB}\n")
-	body := chat(byID(r.uploaded(newImage())), byID(r.uploaded(newImage())), byID(r.uploaded(newImage())))
-	for _, want := range []int{2, 3} { // 7 KB each
-		if told := r.told(body); strings.Count(told, describedAs) != want {
-			t.Errorf("want %d descriptions in: %s", want, told)
-		}
+func TestUploadsThatDoNotFitInMemoryTogetherAreAllDescribed(t *testing.T) {
+	r := start(t, oneDescriber+"limits: {body: 10KB, buffered: 10KB}\n")
+	body := chat(byID(r.uploaded(newImage())), byID(r.uploaded(newImage())), byID(r.uploaded(newImage()))) // 7 KB each
+	if told := r.told(body); strings.Count(told, describedAs) != 3 {
+		t.Errorf("told: %s", told)
 	}
 }
 
@@ -103,10 +89,10 @@ func TestAskingForADeeperPassIsNoDescription(t *testing.T) {
 func TestAnOllamasAnswerIsFoundAfterARestart(t *testing.T) {
 	ollama := fake.NewVision(t, "ollama")
 	t.Setenv("OLLAMA_HOST", ollama.URL)
-	r, input := start(t, ""), describe.Input{Data: newImage()}
+	r, input := start(t, ""), analyze.Input{Data: newImage()}
 	for _, describer := range []string{"", "", "ollama/" + ollama.Model} {
 		r.restart()
-		_, err := r.app.Current().Engine.Analyze(t.Context(), describe.Caller{}, describe.Query{Inputs: []describe.Input{input}, Instructions: "Why?", Describer: describer})
+		_, err := analyze.Run(t.Context(), r.app.Engine, describe.Caller{}, analyze.Query{Inputs: []analyze.Input{input}, Instructions: "Why?", Describer: describer})
 		r.check(err)
 	}
 	if ollama.Calls() != 1 {

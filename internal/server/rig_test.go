@@ -116,6 +116,12 @@ func (r *rig) restart() {
 	r.serve()
 }
 
+func (r *rig) forget(id string) {
+	r.Helper()
+	_, err := r.app.Engine.Forget(r.Context(), id)
+	r.check(err)
+}
+
 type reply struct {
 	status int
 	header http.Header

@@ -187,7 +187,7 @@ func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
 // stopping fails it by refusing the connection.
 func (s *Server) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	store := "ok"
-	if s.app.Cache.Ping(r.Context()) != nil {
+	if s.app.Cache.Check(r.Context()) != nil {
 		store = "down"
 	}
 	writeJSON(w, map[string]any{"ready": true, "store": store})

@@ -36,7 +36,7 @@ func TestEveryReleasedStoreOpensWhole(t *testing.T) {
 		check := func(r *rig, manifest gjson.Result) {
 			image := []byte(read("image.png"))
 			id := describe.NewImage(image).ID()
-			if kept, err := r.app.Current().Engine.Originals.List(r.Context()); len(kept) != 1 {
+			if kept, err := r.app.Current().Originals.List(r.Context()); len(kept) != 1 {
 				r.Errorf("%d originals are kept: %v", len(kept), err)
 			}
 			for _, part := range []object{inline(image), byID(manifest.Get("upload").Str)} {
@@ -44,7 +44,7 @@ func TestEveryReleasedStoreOpensWhole(t *testing.T) {
 					r.Errorf("the text is now: %s", told)
 				}
 			}
-			if original, err := r.app.Current().Engine.Originals.Read(r.Context(), id); string(original) != string(image) {
+			if original, err := r.app.Current().Originals.Read(r.Context(), id); string(original) != string(image) {
 				r.Errorf("the original: %v", err)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/dsh-vision/dsh-vision/cache"
 )
 
 // site serves a new image on every request, and redirects /to?ADDRESS.
@@ -92,6 +94,6 @@ func TestAURLIsFetchedAgainOnlyOnceItsImageIsForgotten(t *testing.T) {
 	if r.configure(allowing(address)); r.told(body) != first || fetches.Load() != 1 {
 		t.Errorf("%d fetches", fetches.Load())
 	}
-	r.check(r.app.Current().Forget(t.Context(), ""))
+	r.forget(cache.EveryImage)
 	r.wantAll(r.told(body), describedAs+" 2")
 }

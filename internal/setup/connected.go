@@ -2,12 +2,8 @@ package setup
 
 import (
 	"cmp"
-	"net"
-	"net/url"
 	"slices"
-	"strings"
 
-	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
@@ -42,45 +38,18 @@ func Connected(home dsh.Home, listen string) (Connection, error) {
 			offer := &entry.Offers[i]
 			p, recorded := last.owner(nameIn(home, entry.File), entry.Name, offer.BaseURL, listen, last.Listen)
 			offer.Sees = offer.Sees && !slices.Contains(p.Declared, offer.ID)
-			route, proxied := routeAt(offer.BaseURL, listen, last.Listen)
-			if proxied && !slices.Contains(connection.Routes, route) {
+			route, _ := settings.RouteAt(offer.BaseURL, listen, last.Listen)
+			if route != "" && !slices.Contains(connection.Routes, route) {
 				connection.Routes = append(connection.Routes, route)
 			}
-			if proxied && recorded && route == p.Route {
+			if route != "" && recorded && route == p.Route {
 				offer.BaseURL = p.address(current)
 			}
-			if _, loops := routeAt(offer.BaseURL, listen, last.Listen); loops {
+			if loop, _ := settings.RouteAt(offer.BaseURL, listen, last.Listen); loop != "" {
 				offer.BaseURL, offer.Sees = "", false
 			}
 		}
 	}
 	connection.Providers = dsh.Providers(entries)
 	return connection, nil
-}
-
-// routeAt names the route that a base URL leads to, if it leads to a proxy on
-// one of the listeners.
-func routeAt(baseURL string, listens ...string) (route string, ok bool) {
-	address, err := url.Parse(baseURL)
-	if err != nil || !slices.ContainsFunc(listens, func(listen string) bool { return reaches(address, listen) }) {
-		return "", false
-	}
-	if rest, named := strings.CutPrefix(address.Path, "/r/"); named {
-		route, _, _ = strings.Cut(rest, "/")
-		return route, true
-	}
-	return settings.DefaultRoute, true
-}
-
-func reaches(address *url.URL, listen string) bool {
-	proxy, err := url.Parse(daemon.URL(listen))
-	if err != nil || cmp.Or(address.Port(), "80") != proxy.Port() {
-		return false
-	}
-	return address.Hostname() == proxy.Hostname() || isLocal(address.Hostname()) && isLocal(proxy.Hostname())
-}
-
-func isLocal(host string) bool {
-	ip := net.ParseIP(host)
-	return strings.EqualFold(host, "localhost") || ip.IsLoopback() || ip.IsUnspecified()
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
+	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
@@ -44,7 +45,7 @@ func (c *connector) obstacle(entry dsh.Entry, outcome Outcome) string {
 
 func (c *connector) addressObstacle(baseURL string) string {
 	address, err := url.Parse(baseURL)
-	if _, proxied := routeAt(baseURL, c.next.Listen, c.last.Listen); proxied {
+	if route, _ := settings.RouteAt(baseURL, c.next.Listen, c.last.Listen); route != "" {
 		return `it was pointed at the proxy by hand, so its real address is not known; put that back in "baseURL"`
 	}
 	switch {

@@ -105,8 +105,8 @@ func (p routed) url(listen string) string {
 
 // serves reports whether a base URL leads to p's route on one of the listeners.
 func (p routed) serves(baseURL string, listens ...string) bool {
-	route, ok := routeAt(baseURL, listens...)
-	return ok && route == p.Route
+	route, _ := settings.RouteAt(baseURL, listens...)
+	return route != "" && route == p.Route
 }
 
 // address is the provider's real address. To change it after setup, the user

@@ -2,10 +2,13 @@
 package testenv
 
 import (
+	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 )
 
@@ -43,4 +46,20 @@ func Fixture(t testing.TB, name string) []byte {
 		t.Fatal(err)
 	}
 	return data
+}
+
+// FileHolding returns the name of a file below a folder that holds any of some texts, or "".
+func FileHolding(t testing.TB, folder string, texts ...string) (name string) {
+	t.Helper()
+	err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
+		data, _ := os.ReadFile(path) // it may be a folder, or gone by now
+		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(data, []byte(text)) }) {
+			name = filepath.Base(path)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return name
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 )
 
 // folder is a place that the tool may read from, with its symlinks resolved.
@@ -50,7 +50,7 @@ func readAllowed(path string, dirs []string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return describe.ReadInput(file, limit)
+	return analyze.ReadInput(file, limit)
 }
 
 func allowedFolders(dirs []string, home string) []folder {

@@ -15,12 +15,13 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/proxy/guard"
 )
 
-// patience ends a call before DSH gives up on it at 60 s.
-const patience = 50 * time.Second
+// usualTimeout ends a call before DSH gives up on it at 60 s.
+const usualTimeout = 50 * time.Second
 
 const description = `Look at an image again, or ask about it. Use it when an <image_content> description lacks what you need, ` +
 	`and to read an image, PDF, Word or PowerPoint file. With an id and nothing else, it returns the stored description at no cost.`
@@ -37,15 +38,15 @@ type Arguments struct {
 // Options is what an MCP server works with.
 type Options struct {
 	Version string
-	// Snapshot returns the product as it stands. It is first called when the tool is.
-	Snapshot func() (*app.Snapshot, error)
+	// App returns the product. It is first called when the tool is.
+	App func() (*app.App, error)
 	// Minimal lists no tool.
 	Minimal bool
 	// Files lets the tool read files. Without it the tool takes ids only.
 	Files  bool
 	Holder guard.Holder
-	// Patience is how long a call waits for its answer. Zero: 50 s.
-	Patience time.Duration
+	// Timeout is how long a call waits for its answer. Zero: 50 s.
+	Timeout time.Duration
 }
 
 // NewServer returns an MCP server.
@@ -61,7 +62,7 @@ func NewServer(options Options) *mcp.Server {
 		panic(err) // Arguments is constant
 	}
 	// The tasks are named in words: a schema's enum would refuse a wrong one without saying what to do.
-	schema.Properties["task"].Description += fmt.Sprintf(" One of %v.", describe.Tasks)
+	schema.Properties["task"].Description += fmt.Sprintf(" One of %v.", analyze.Tasks)
 	mcp.AddTool(server, &mcp.Tool{Name: "see_image", Description: description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
 		func(ctx context.Context, _ *mcp.CallToolRequest, arguments Arguments) (*mcp.CallToolResult, any, error) {
 			text, err := options.see(ctx, arguments)
@@ -76,40 +77,40 @@ func Handler(a *app.App, version string) http.Handler {
 	// Without sessions, any replica can answer any request. The server has checked Host already.
 	return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
 		holder, _ := guard.Identify(r)
-		return NewServer(Options{Version: version, Holder: holder, Snapshot: func() (*app.Snapshot, error) { return a.Current(), nil }})
+		return NewServer(Options{Version: version, Holder: holder, App: func() (*app.App, error) { return a, nil }})
 	}, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true})
 }
 
 func (o Options) see(ctx context.Context, arguments Arguments) (string, error) {
-	snapshot, err := o.Snapshot()
+	a, err := o.App()
 	if err != nil {
 		return "", err
 	}
-	query, err := o.query(snapshot, arguments)
+	query, err := o.query(a.Current(), arguments)
 	if err != nil {
 		return "", err
 	}
 
-	var results []describe.Result
+	var results []analyze.Result
 	done := make(chan error, 1)
 	go func() {
 		var err error
 		caller := describe.Caller{Caller: chain.Caller{Owner: o.Holder.Name}, Allowance: o.Holder.Allowance}
-		results, err = snapshot.Engine.Analyze(context.WithoutCancel(ctx), caller, query)
+		results, err = analyze.Run(context.WithoutCancel(ctx), a.Engine, caller, query)
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return describe.Contents(results), err
-	case <-time.After(cmp.Or(o.Patience, patience)):
+		return analyze.Contents(results), err
+	case <-time.After(cmp.Or(o.Timeout, usualTimeout)):
 		return "", errors.New("the answer is not ready yet, and the work goes on; make the same call again")
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
 }
 
-func (o Options) query(snapshot *app.Snapshot, arguments Arguments) (describe.Query, error) {
-	query := describe.Query{Task: describe.Task(arguments.Task), Instructions: arguments.Question, Region: arguments.Region}
+func (o Options) query(snapshot *app.Snapshot, arguments Arguments) (analyze.Query, error) {
+	query := analyze.Query{Task: analyze.Task(arguments.Task), Instructions: arguments.Question, Region: arguments.Region}
 	names := []string{arguments.FilePath}
 	if arguments.CompareWith != "" {
 		names = append(names, arguments.CompareWith)
@@ -117,11 +118,11 @@ func (o Options) query(snapshot *app.Snapshot, arguments Arguments) (describe.Qu
 	if err := query.Check(len(names)); err != nil {
 		return query, err
 	}
-	if len(names) > 1 && (query.Task == "" || query.Task == describe.Glance || query.Task == describe.Custom || query.Task == describe.InRegion) {
-		query.Task = describe.Compare
+	if len(names) > 1 && (query.Task == "" || query.Task == analyze.Glance || query.Task == analyze.Custom || query.Task == analyze.InRegion) {
+		query.Task = analyze.Compare
 	}
 	for _, name := range names {
-		input := describe.Input{Name: strings.TrimSpace(name)}
+		input := analyze.Input{Name: strings.TrimSpace(name)}
 		switch {
 		case describe.IsID(input.Name):
 		case !o.Files:

@@ -40,7 +40,7 @@ func newUser(t *testing.T, yaml string, options Options) *user {
 	u.check(err)
 	t.Cleanup(func() { a.Close() })
 
-	options.Files, options.Snapshot = true, func() (*app.Snapshot, error) { return a.Current(), nil }
+	options.Files, options.App = true, func() (*app.App, error) { return a, nil }
 	near, far := mcp.NewInMemoryTransports()
 	_, err = NewServer(options).Connect(t.Context(), far, nil)
 	u.check(err)
@@ -131,7 +131,7 @@ func TestQuestionsByID(t *testing.T) {
 }
 
 func TestSlowWorkGoesOnSoThatTheSameCallSucceeds(t *testing.T) {
-	u, release := newUser(t, "", Options{Patience: 50 * time.Millisecond}), make(chan struct{})
+	u, release := newUser(t, "", Options{Timeout: 50 * time.Millisecond}), make(chan struct{})
 	u.vision.Respond(func(fake.Call) fake.Answer { <-release; return fake.Answer{} })
 	question := Arguments{FilePath: u.image("home/a.png"), Question: "Why?"}
 	u.wantError(question, "make the same call again")

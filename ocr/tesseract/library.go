@@ -48,8 +48,8 @@ func (*pool) Version(context.Context) (string, error) { return gosseract.Version
 
 func (*pool) Languages(context.Context) ([]string, error) { return gosseract.GetAvailableLanguages() }
 
-func (p *pool) Recognise(ctx context.Context, language string, lines []*image.Gray) (words [][]Word, err error) {
-	err = worker.Do(ctx, func() (err error) {
+func (p *pool) Recognise(ctx context.Context, language string, lines []*image.Gray) ([][]Word, error) {
+	return worker.Do(ctx, func(ctx context.Context) (words [][]Word, err error) {
 		var thread sync.WaitGroup
 		thread.Go(func() {
 			runtime.LockOSThread() // and never unlock, so that the thread ends with its settings
@@ -57,9 +57,8 @@ func (p *pool) Recognise(ctx context.Context, language string, lines []*image.Gr
 			words, err = p.recognise(ctx, language, lines)
 		})
 		thread.Wait()
-		return err
+		return words, err
 	})
-	return words, err
 }
 
 func (p *pool) recognise(ctx context.Context, language string, lines []*image.Gray) ([][]Word, error) {

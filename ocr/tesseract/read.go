@@ -66,11 +66,9 @@ type job struct {
 // Read returns the text in an image file.
 func (e Engine) Read(ctx context.Context, file []byte, languages []string) ([]layout.Span, error) {
 	var lines []page.Line
-	err := picture.Decode(ctx, file, func(img *image.RGBA) error {
-		return worker.Do(ctx, func() (err error) {
-			lines, err = page.Lines(ctx, img)
-			return err
-		})
+	err := picture.Decode(ctx, file, func(img *image.RGBA) (err error) {
+		lines, err = worker.Do(ctx, func(ctx context.Context) ([]page.Line, error) { return page.Lines(ctx, img) })
+		return err
 	})
 	if err != nil {
 		return nil, err

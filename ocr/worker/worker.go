@@ -4,6 +4,7 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,15 +28,47 @@ var slots = semaphore.NewWeighted(int64(Count))
 // While all of them are busy, it looks at the network only every 10 ms.
 var keepOneSpare = sync.OnceFunc(func() { runtime.GOMAXPROCS(Count + 1) })
 
-// Do calls work when a worker is free. The work must not wait for another worker.
-func Do(ctx context.Context, work func() error) error {
+// timeout is how long a worker is lent for. The longest pages take a few seconds.
+var timeout = time.Minute
+
+// Do calls work when a worker is free. The work must not wait for another
+// worker. Work that cannot be interrupted, such as a call into a library, is
+// left behind when its context ends, so that it does not hold the worker.
+func Do[T any](ctx context.Context, work func(context.Context) (T, error)) (none T, _ error) {
 	if err := slots.Acquire(ctx, 1); err != nil {
-		return err
+		return none, err
 	}
 	defer slots.Release(1)
 	keepOneSpare()
-	return work()
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the OCR engine did not finish within %s: %w", timeout, context.DeadlineExceeded))
+	defer cancel()
+
+	var result T
+	ended := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil { // nothing above this goroutine could
+				ended <- fmt.Errorf("internal error: %v", cause)
+			}
+		}()
+		var err error
+		result, err = work(ctx)
+		ended <- err
+	}()
+	select {
+	case err := <-ended:
+		return result, cmp.Or(context.Cause(ctx), err)
+	case <-ctx.Done():
+	}
+	select {
+	case <-ended:
+	case <-time.After(gracePeriod):
+	}
+	return none, context.Cause(ctx)
 }
+
+// gracePeriod lets work that has been interrupted end its program.
+const gracePeriod = time.Second
 
 // Job is one run of a program.
 type Job struct {
@@ -48,26 +81,23 @@ type Job struct {
 // Run runs a job on a worker and returns its standard output. Cancelling ctx
 // ends the program.
 func Run(ctx context.Context, job Job) ([]byte, error) {
-	var output, complaints bytes.Buffer
-	cmd := exec.CommandContext(ctx, job.Program, job.Args...)
-	cmd.Env = append(os.Environ(), job.Env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = job.Input, &output, &complaints
-	cmd.WaitDelay = time.Second
-	err := Do(ctx, func() error {
-		if err := startLowered(cmd); err != nil {
-			return err
+	return Do(ctx, func(ctx context.Context) ([]byte, error) {
+		var output, complaints bytes.Buffer
+		cmd := exec.CommandContext(ctx, job.Program, job.Args...)
+		cmd.Env = append(os.Environ(), job.Env...)
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = job.Input, &output, &complaints
+		cmd.WaitDelay = gracePeriod
+		err := startLowered(cmd)
+		if err == nil {
+			err = cmd.Wait()
 		}
-		return cmd.Wait()
+		if err != nil {
+			const tail = 300
+			said := strings.Join(strings.Fields(complaints.String()), " ")
+			return nil, fmt.Errorf("%s: %w: %s", job.Program, err, strings.ToValidUTF8(said[max(len(said)-tail, 0):], ""))
+		}
+		return output.Bytes(), nil
 	})
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err != nil:
-		const tail = 300
-		said := strings.Join(strings.Fields(complaints.String()), " ")
-		return nil, fmt.Errorf("%s: %w: %s", job.Program, err, strings.ToValidUTF8(said[max(len(said)-tail, 0):], ""))
-	}
-	return output.Bytes(), nil
 }
 
 // IsMissing reports whether a job failed because its program is not installed.

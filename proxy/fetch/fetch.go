@@ -23,9 +23,9 @@ import (
 )
 
 const (
-	patience      = 20 * time.Second // for one image
-	batchPatience = time.Minute      // for all of a request's
-	sideBySide    = 8
+	timeout      = 20 * time.Second // for one image
+	batchTimeout = time.Minute      // for all of a request's
+	sideBySide   = 8
 
 	rememberImage   = 90 * 24 * time.Hour
 	rememberFailure = 10 * time.Minute
@@ -67,7 +67,7 @@ type Fetcher struct {
 
 // New returns a fetcher.
 func New(options Options) *Fetcher {
-	client := &http.Client{Transport: newGuardedTransport(options.AllowHosts), Timeout: patience, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+	client := &http.Client{Transport: newGuardedTransport(options.AllowHosts), Timeout: timeout, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		next.Header.Del("Referer") // a signed URL is a key
 		if len(earlier) > 5 {
 			return errors.New("too many redirects")
@@ -91,7 +91,7 @@ type Batch struct {
 func (f *Fetcher) Batch(view cache.View, owner, conversation string) *Batch {
 	return &Batch{
 		Fetcher: f, view: view, owner: owner, conversation: describe.Digest([]byte(conversation)),
-		slots: semaphore.NewWeighted(sideBySide), until: time.Now().Add(batchPatience),
+		slots: semaphore.NewWeighted(sideBySide), until: time.Now().Add(batchTimeout),
 	}
 }
 
@@ -104,7 +104,7 @@ func (b *Batch) Image(ctx context.Context, address string) (_ describe.Image, mi
 	if reason, failed := strings.CutPrefix(found.digest, failureMark); failed {
 		return describe.Image{}, reason
 	}
-	return describe.Image{Digest: found.digest, Load: func() ([]byte, error) {
+	return describe.Image{Digest: found.digest, Size: int64(len(found.data)), Load: func() ([]byte, error) {
 		if found.data != nil {
 			return found.data, nil
 		}
@@ -131,16 +131,18 @@ func (b *Batch) find(ctx context.Context, name, address string) finding {
 	}
 	data, reason := b.download(ctx, address)
 	found, life := finding{digest: failureMark + reason}, rememberImage
+	var fence cache.Fence
 	switch reason {
 	case "":
 		found = finding{describe.Digest(data), data}
+		fence = b.view.Fence(describe.Image{Digest: found.digest}.ID())
 	case reasonFailed, reasonTooLarge:
 		life = rememberFailure
 	case reasonPrivate, reasonLater:
 		return found // these cost nothing, and a changed setting must apply at once
 	}
 	// Unrecorded, it is only fetched again on the next turn.
-	_ = b.held.Put(ctx, cache.BlobInfo{Name: name, Meta: found.digest, Expires: time.Now().Add(life)}, nil)
+	_ = b.held.Put(ctx, fence, cache.BlobInfo{Name: name, Meta: found.digest, Expires: time.Now().Add(life)}, nil)
 	return found
 }
 

@@ -25,7 +25,7 @@ const (
 	shortestRelay = time.Hour
 	longestRelay  = 30 * 24 * time.Hour
 
-	relayPatience = 2 * time.Minute
+	relayTimeout = 2 * time.Minute
 )
 
 // Provider is a provider's own Files API, and the caller's credentials for it.
@@ -42,7 +42,7 @@ func (s *Store) Relay(ctx context.Context, view cache.View, upload Upload, to Pr
 	// A file belongs to the account that uploaded it.
 	name := describe.Digest(fmt.Append(nil, upload.blobName(), to.URL, to.Header["Authorization"], to.Header["X-Api-Key"], to.Header["Api-Key"]))
 	id, err, _ := s.relaying.Do(name, func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), relayPatience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), relayTimeout)
 		defer cancel()
 		if relay, err := s.relays.Stat(ctx, view, name); err == nil {
 			return relay.Meta, nil
@@ -58,7 +58,7 @@ func (s *Store) Relay(ctx context.Context, view cache.View, upload Upload, to Pr
 				"the images are too many to send inline, and %s did not take one as an upload: %v; send again, or compact the conversation", to.URL.Host, err)}
 		}
 		// Unrecorded, it is only uploaded again on the next turn.
-		_ = s.relays.Put(ctx, cache.BlobInfo{Name: name, Meta: id, Expires: time.Now().Add(life - 10*time.Minute)}, nil)
+		_ = s.relays.Put(ctx, cache.Fence{}, cache.BlobInfo{Name: name, Meta: id, Expires: time.Now().Add(life - 10*time.Minute)}, nil)
 		return id, nil
 	})
 	return id.(string), err

@@ -72,7 +72,7 @@ func (s *Store) put(ctx context.Context, upload Upload, data []byte) (Upload, er
 	if err != nil {
 		return upload, err
 	}
-	return upload, s.uploads.Put(ctx, cache.BlobInfo{Name: upload.blobName(), Meta: string(meta), Expires: upload.Expires}, data)
+	return upload, s.uploads.Put(ctx, cache.Fence{}, cache.BlobInfo{Name: upload.blobName(), Meta: string(meta), Expires: upload.Expires}, data)
 }
 
 // Find returns an owner's upload, unless it has expired or is lost.
@@ -107,19 +107,6 @@ func (s *Store) ByDigest(ctx context.Context, owner, digest string) ([]byte, err
 // List describes every upload.
 func (s *Store) List(ctx context.Context) ([]cache.BlobInfo, error) {
 	return s.uploads.List(ctx, "")
-}
-
-// Forget removes every upload of an image; with an empty id, all uploads.
-func (s *Store) Forget(ctx context.Context, imageID string) error {
-	blobs, err := s.List(ctx)
-	var matching []cache.BlobInfo
-	for _, blob := range blobs {
-		_, digest, _ := strings.Cut(blob.Name, "/"+idPrefix)
-		if imageID == "" || (describe.Image{Digest: digest}).ID() == imageID {
-			matching = append(matching, blob)
-		}
-	}
-	return errors.Join(err, s.uploads.Delete(ctx, matching...))
 }
 
 // NotFound is the error that makes DSH upload files again.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -47,12 +47,12 @@ func (s *Saved) placesOf(key string) (chosen, usual []string) {
 			chosen = append(chosen, u.place)
 		}
 	}
-	for _, preset := range backend.Presets() {
+	for _, preset := range catalog.Presets {
 		if preset.APIKeyEnv == key {
 			usual = append(usual, originOf(preset.BaseURL))
 		}
 	}
-	if key == backend.CopilotKeyName {
+	if key == catalog.CopilotKeyName {
 		usual = append(usual, "copilot")
 	}
 	return chosen, usual

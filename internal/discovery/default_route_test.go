@@ -1,9 +1,10 @@
-package app
+package discovery_test
 
 import (
 	"log/slog"
 	"testing"
 
+	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -28,12 +29,12 @@ func TestCommandsSendAKeyOnlyToTheHostThatItIsFor(t *testing.T) {
 		home := dsh.Home(t.TempDir())
 		testenv.Write(t, settings.OwnFile(home), test.ours)
 		testenv.Write(t, home.SettingsFile(), test.ofDSH)
-		a, err := Open(t.Context(), Options{Sources: settings.Sources{Home: home}, Log: slog.New(slog.DiscardHandler)})
+		a, err := app.Open(t.Context(), app.Options{Sources: settings.Sources{Home: home}, Log: slog.New(slog.DiscardHandler)})
 		if err != nil {
 			t.Fatal(err)
 		}
 		got := ""
-		for _, d := range a.Current().ofDefaultRoute() {
+		for _, d := range a.Current().ChainOptions().OfDefaultRoute {
 			got = d.Config.Key + " to " + d.Address()
 		}
 		if a.Close(); got != test.want {

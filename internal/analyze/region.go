@@ -1,4 +1,4 @@
-package describe
+package analyze
 
 import (
 	"fmt"
@@ -53,7 +53,8 @@ func parseBox(text string) (box picture.Region, ok bool) {
 		if err != nil {
 			return box, false
 		}
-		if *into = value; percent {
+		*into = value
+		if percent {
 			*into /= 100
 		}
 	}
@@ -95,7 +96,7 @@ func parseSides(text string) (box picture.Region, ok bool) {
 
 func (r region) String() string {
 	if r.box != nil {
-		return fmt.Sprintf("%.6g,%.6g,%.6g,%.6g", r.box.X, r.box.Y, r.box.W, r.box.H)
+		return r.box.String()
 	}
 	return r.words
 }

@@ -1,4 +1,4 @@
-package describe
+package analyze
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/describe"
 )
 
 func TestRegionsAsPeopleTypeThem(t *testing.T) {
@@ -44,7 +44,7 @@ func TestEvidenceFromLooseReplies(t *testing.T) {
 			"Here:\n```json\n" + `{"summary":"s","text":["a","b"],"layout":"one","entities":[{"name": "x"},null,7],"relations":[1,2,3,4,5,6,7,8,9],"answer":"yes"}` + "\n```",
 			Evidence{Summary: "s", Text: "a\nb", Layout: []string{"one"}, Entities: []string{`{"name": "x"}`, "7"}, Relations: strings.Fields("1 2 3 4 5 6 7 8"), Answer: "yes"},
 		},
-		"cut off":         {`{"summary":"s","text":"half a sen` + "\n" + cutOffNotice, Evidence{Summary: "s", Text: "half a sen"}},
+		"cut off":         {`{"summary":"s","text":"half a sen` + "\n" + describe.CutOffNotice, Evidence{Summary: "s", Text: "half a sen"}},
 		"prose with code": {"It prints:\nfunc main() { run() }", Evidence{Summary: "It prints:", Answer: "It prints:\nfunc main() { run() }"}},
 	} {
 		got := evidenceIn(test.reply)
@@ -52,19 +52,8 @@ func TestEvidenceFromLooseReplies(t *testing.T) {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
-	joined := evidenceIn(joinEvidence([]backend.Reply{{Text: `{"summary":"top","text":"a","layout":["x"]}`}, {Text: `{"summary":"end","text":"b","layout":["y"]}`}}))
+	joined := evidenceIn(joinEvidence([]string{`{"summary":"top","text":"a","layout":["x"]}`, `{"summary":"end","text":"b","layout":["y"]}`}))
 	if diff := cmp.Diff(Evidence{Summary: "top", Text: "a\nb", Layout: []string{"x", "y"}}, joined, cmpopts.EquateEmpty()); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestSummaries(t *testing.T) {
-	for content, want := range map[string]string{
-		"Summary: a dialog\nText: x": "a dialog", "## Summary\n\na dialog": "a dialog", "**摘要：** 一个对话框": "一个对话框",
-		"Summary statistics of a run": "Summary statistics of a run", "": "(no summary)",
-	} {
-		if got := summaryOf(content); got != want {
-			t.Errorf("%q: got %q", content, got)
-		}
 	}
 }

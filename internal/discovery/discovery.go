@@ -1,4 +1,5 @@
-package app
+// Package discovery makes describers of what the settings, DSH's files and the environment say.
+package discovery
 
 import (
 	"cmp"
@@ -8,13 +9,24 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/proxy"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
-func (s *Snapshot) chainOptions() chain.Options {
-	options := chain.Options{DSHRoutes: s.DSH.Routes, OfDefaultRoute: s.ofDefaultRoute(), OnCall: s.app.countCall}
+// Sources is all that describers are found from.
+type Sources struct {
+	Home     dsh.Home
+	Settings *settings.Settings
+	Keys     settings.Keys
+	// DSH is how DSH is connected.
+	DSH setup.Connection
+}
+
+// ChainOptions returns every describer, and the mode that chooses among them.
+func (s Sources) ChainOptions() chain.Options {
+	options := chain.Options{Routes: s.Settings.Routes, DSHRoutes: s.DSH.Routes, OfDefaultRoute: s.ofDefaultRoute()}
 	if s.Settings.Mode == settings.ModeSpecified {
 		options.Specified = s.Settings.Model
 	}
@@ -35,18 +47,8 @@ func (s *Snapshot) chainOptions() chain.Options {
 	return options
 }
 
-func (a *App) countCall(call chain.Call) {
-	a.Journal.CountCall(call)
-	if call.Failure != nil {
-		a.Log.Warn("a describer failed", "describer", call.Describer, "cause", call.Failure.Cause, "remedy", call.Failure.Remedy)
-	}
-	if a.Observer != nil {
-		a.Observer.Call(call)
-	}
-}
-
 // Describer makes an entry of the describers setting ready to be asked.
-func (s *Snapshot) Describer(d settings.Describer) chain.Describer {
+func (s Sources) Describer(d settings.Describer) chain.Describer {
 	if d.DSH == "" {
 		return s.ready(d, chain.FromSettings)
 	}
@@ -57,11 +59,11 @@ func (s *Snapshot) Describer(d settings.Describer) chain.Describer {
 			}
 		}
 	}
-	return chain.Describer{Name: d.Name, Origin: chain.FromDSH, Unusable: unusable(d.Name, "DSH has no model "+d.DSH, "Add it to DSH, or correct the name")}
+	return chain.Describer{Name: d.Name, Origin: chain.FromDSH, Unusable: chain.Misconfigured(d.Name, "DSH has no model "+d.DSH, "Add it to DSH, or correct the name")}
 }
 
 // ofDSH is a model of DSH's at its real address, with any settings of its own.
-func (s *Snapshot) ofDSH(provider dsh.Provider, model dsh.Model, d settings.Describer) chain.Describer {
+func (s Sources) ofDSH(provider dsh.Provider, model dsh.Model, d settings.Describer) chain.Describer {
 	d.Name = cmp.Or(d.Name, provider.Name+"/"+model.ID)
 	d.API, d.BaseURL, d.Model, d.APIKeyEnv = provider.API, provider.BaseURL, model.ID, cmp.Or(d.APIKeyEnv, provider.APIKeyEnv)
 	headers := map[string]string{}
@@ -72,20 +74,16 @@ func (s *Snapshot) ofDSH(provider dsh.Provider, model dsh.Model, d settings.Desc
 	built := s.ready(d, chain.FromDSH)
 	switch {
 	case d.BaseURL == "" || s.Settings.IsOwnAddress(d.BaseURL):
-		built.Unusable = unusable(d.Name, "its real address is not known", "Add it under describers, with its baseURL")
+		built.Unusable = chain.Misconfigured(d.Name, "its real address is not known", "Add it under describers, with its baseURL")
 	case !model.Sees:
-		built.Unusable = unusable(d.Name, "it is a text-only model", "Choose a model that takes images")
+		built.Unusable = chain.Misconfigured(d.Name, "it is a text-only model", "Choose a model that takes images")
 	case d.API == "":
-		built.Unusable = unusable(d.Name, "DSH reaches it by a protocol that no describer speaks", "Add it under describers, with its api")
+		built.Unusable = chain.Misconfigured(d.Name, "DSH reaches it by a protocol that no describer speaks", "Add it under describers, with its api")
 	}
 	return built
 }
 
-func unusable(name, cause, remedy string) *chain.Failure {
-	return &chain.Failure{Describer: name, Kind: backend.Misconfigured, Cause: cause, Remedy: remedy}
-}
-
-func (s *Snapshot) ready(d settings.Describer, origin chain.Origin) chain.Describer {
+func (s Sources) ready(d settings.Describer, origin chain.Origin) chain.Describer {
 	key, _ := s.Keys.Lookup(d.APIKeyEnv)
 	service, headers := d.Service(), map[string]string{}
 	maps.Copy(headers, d.Headers)
@@ -98,7 +96,7 @@ func (s *Snapshot) ready(d settings.Describer, origin chain.Origin) chain.Descri
 		Config: backend.Config{
 			API: d.API, BaseURL: d.BaseURL, Model: d.Model, Key: key, MaxTokens: d.MaxTokens, MaxTokensField: d.MaxTokensField,
 			Headers: headers, Body: d.Body, Antigravity: d.Antigravity,
-			WinCurlPath: s.Settings.WinCurlPath, StateDir: settings.StateDir(s.app.Sources.Home),
+			WinCurlPath: s.Settings.WinCurlPath, StateDir: settings.StateDir(s.Home),
 		},
 	}.At(service)
 	if d.APIKeyEnv != "" && key == "" && d.API != "copilot" { // which says how to log in

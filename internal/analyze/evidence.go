@@ -1,4 +1,4 @@
-package describe
+package analyze
 
 import (
 	"cmp"
@@ -7,7 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
 )
 
 const maxListed = 8
@@ -23,13 +24,25 @@ type Evidence struct {
 	Answer      string   `json:"answer"`
 }
 
+func evidenceOf(outcome describe.Outcome) Evidence {
+	if outcome.Kind != cache.ByOCR {
+		return evidenceIn(describe.Unframed(outcome.Body))
+	}
+	var texts []string
+	for body := range strings.SplitAfterSeq(outcome.Body, describe.FrameEnd) {
+		texts = append(texts, describe.Unframed(strings.TrimLeft(body, "\n")))
+	}
+	text := strings.TrimRight(strings.Join(texts, "\n\n"), "\n")
+	return Evidence{Summary: outcome.Summary, Text: text, Uncertainty: []string{describe.OCRNotice}, Answer: notAnAnswer}.capped()
+}
+
 // evidenceIn reads a model's reply however loosely it kept to the form: in a
 // fence, cut off, with objects for strings. Prose becomes the answer.
 func evidenceIn(reply string) Evidence {
-	reply = strings.TrimSuffix(reply, "\n"+cutOffNotice)
+	reply = strings.TrimSuffix(reply, "\n"+describe.CutOffNotice)
 	object := reply[max(0, strings.Index(reply, "{")):]
 	if !gjson.Get(object, "summary").Exists() && !gjson.Get(object, "answer").Exists() {
-		return Evidence{Summary: summaryOf(reply), Answer: reply}.capped()
+		return Evidence{Summary: describe.SummaryOf(reply), Answer: reply}.capped()
 	}
 	// gjson skips a string that never ends; closing it keeps a reply that was cut off.
 	members := gjson.Parse(object + `"`)
@@ -43,14 +56,14 @@ func evidenceIn(reply string) Evidence {
 	}
 	text := func(key string) string { return strings.Join(list(key), "\n") }
 	return Evidence{
-		Summary: cmp.Or(oneLine(text("summary")), summaryOf(text("answer"))), Text: text("text"), Answer: text("answer"),
+		Summary: cmp.Or(describe.OneLine(text("summary")), describe.SummaryOf(text("answer"))), Text: text("text"), Answer: text("answer"),
 		Layout: list("layout"), Entities: list("entities"), Relations: list("relations"), Uncertainty: list("uncertainty"),
 	}.capped()
 }
 
 func flat(value gjson.Result) string {
 	if value.Type == gjson.JSON {
-		return oneLine(value.Raw)
+		return describe.OneLine(value.Raw)
 	}
 	return value.String()
 }
@@ -63,10 +76,10 @@ func (e Evidence) capped() Evidence {
 }
 
 // joinEvidence merges the evidence from the tiles of a long image.
-func joinEvidence(replies []backend.Reply) string {
+func joinEvidence(replies []string) string {
 	var all Evidence
 	for _, reply := range replies {
-		next := evidenceIn(reply.Text)
+		next := evidenceIn(reply)
 		all = Evidence{
 			Summary:     cmp.Or(all.Summary, next.Summary),
 			Text:        strings.Trim(all.Text+"\n"+next.Text, "\n"),

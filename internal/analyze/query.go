@@ -1,4 +1,4 @@
-package describe
+package analyze
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 )
 
@@ -24,20 +25,17 @@ type Input struct {
 // ReadInput reads the Data of an Input, and stops at once if it is past a limit.
 func ReadInput(file io.Reader, limit int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(data)) > limit {
-		return nil, tooLarge(limit)
-	}
-	return data, err
+	return data, cmp.Or(describe.CheckSize(int64(len(data)), limit), err)
 }
 
 // Query is a request to look at images. Its zero value asks what the proxy would serve.
 type Query struct {
-	Inputs       []Input `json:"-"`
-	Task         Task    `json:"task,omitempty"`
-	Instructions string  `json:"question,omitempty"`
-	Region       string  `json:"region,omitempty"`
-	Depth        Depth   `json:"depth,omitempty"`
-	Describer    string  `json:"describer,omitempty"`
+	Inputs       []Input        `json:"-"`
+	Task         Task           `json:"task,omitempty"`
+	Instructions string         `json:"question,omitempty"`
+	Region       string         `json:"region,omitempty"`
+	Depth        describe.Depth `json:"depth,omitempty"`
+	Describer    string         `json:"describer,omitempty"`
 	// Pages chooses a document's pages, as in "1-3,7".
 	Pages string `json:"pages,omitempty"`
 	// JSON asks for Evidence.
@@ -60,8 +58,8 @@ func (q Query) checked(inputs int) (_ Query, err error) {
 	switch {
 	case !slices.Contains(Tasks, q.Task):
 		return q, fmt.Errorf("there is no task %q; choose one of %s", q.Task, strings.Join(Names(Tasks), ", "))
-	case q.Depth != "" && !slices.Contains(Depths, q.Depth):
-		return q, fmt.Errorf("there is no depth %q; choose one of %s", q.Depth, strings.Join(Names(Depths), ", "))
+	case q.Depth != "" && !slices.Contains(describe.Depths, q.Depth):
+		return q, fmt.Errorf("there is no depth %q; choose one of %s", q.Depth, strings.Join(Names(describe.Depths), ", "))
 	case inputs == 0:
 		return q, errors.New("there is no image to look at; give a file or an id")
 	case inputs > MaxInputs:
@@ -73,7 +71,8 @@ func (q Query) checked(inputs int) (_ Query, err error) {
 	case q.Task == InRegion && strings.TrimSpace(q.Region) == "":
 		return q, errors.New(`the region task needs a region; give x,y,w,h in fractions, or words such as "top right"`)
 	}
-	if q.region, err = parseRegion(q.Region); err != nil {
+	q.region, err = parseRegion(q.Region)
+	if err != nil {
 		return q, err
 	}
 	q.pages, err = document.ParsePages(q.Pages)

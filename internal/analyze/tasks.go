@@ -1,14 +1,16 @@
-package describe
+package analyze
 
 import (
 	"fmt"
 	"strings"
+
+	"github.com/dsh-vision/dsh-vision/describe"
 )
 
 // Task is what to do with an image.
 type Task string
 
-// The tasks that the engine itself tells apart.
+// The tasks that the code tells apart.
 const (
 	Glance   Task = "glance"
 	ReadText Task = "ocr"
@@ -40,23 +42,22 @@ const evidenceFormat = `Reply with one JSON object and nothing else. Its members
 "uncertainty": up to 8 strings, for what is cut off, blurred or ambiguous.
 "answer": your whole response to the task above, as one string.`
 
-// promptFor words a query for the describer. focus is a part of the image that
-// was named in words and could not be cropped.
-func promptFor(q Query, cropped bool, focus string) string {
+// prompt words a query for the describer.
+func (q Query) prompt() string {
 	task, ok := taskPrompts[q.Task]
 	switch {
 	case ok:
 	case q.Instructions != "":
 		task = answerTask
 	default:
-		task = describeTask
+		task = describe.DescribePrompt
 	}
 	sections := []string{task}
-	if cropped {
+	if q.region.box != nil {
 		sections = append(sections, "What you see is a part of a larger picture, cut out at full resolution. Text may be cut at its edges.")
 	}
-	if focus != "" {
-		sections = append(sections, fmt.Sprintf("Attend only to this part of the image, and say so if it is not there: %s", focus))
+	if q.region.words != "" {
+		sections = append(sections, fmt.Sprintf("Attend only to this part of the image, and say so if it is not there: %s", q.region.words))
 	}
 	if q.Instructions != "" {
 		sections = append(sections, "The request:\n"+q.Instructions)

@@ -1,0 +1,4 @@
+package cache
+
+// Settle waits until memory holds what it has been given.
+func (c *Cache) Settle() { c.memory.Wait() }

@@ -1,0 +1,113 @@
+package chain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+)
+
+// Plan is who may be asked for one caller, in order.
+type Plan struct {
+	// Specified means one attempt by one describer, and no fallback.
+	Specified bool
+	// OCR is true if the OCR engine may be used: last, or alone if Specified.
+	OCR bool
+	// Discovers is true if the models were found and not chosen. A local Ollama is then among them.
+	Discovers bool
+	// Forced ignores breakers and earlier refusals, for when the user has asked to try again.
+	Forced bool
+
+	chain  *Chain
+	caller Caller
+	only   string
+	models []Describer
+}
+
+// Under returns the plan that the same caller has under other settings. If they
+// forbid what the caller asked for, it is empty.
+func (p Plan) Under(c *Chain) Plan {
+	next, _ := c.PlanWith(p.caller, p.only)
+	next.Forced = p.Forced
+	return next
+}
+
+// Key is equal for plans that ask the same describers in the same way, whichever chain made them.
+func (p Plan) Key() string {
+	key := fmt.Sprint(p.Specified, p.OCR, p.Discovers, p.Forced, " ", p.caller.Owner)
+	for _, d := range p.models {
+		key += " " + d.identity()
+	}
+	return key
+}
+
+// Models lists the plan's models in order, looking for a local Ollama if it may be used.
+func (p Plan) Models(ctx context.Context) []Describer {
+	if !p.Discovers {
+		return p.models
+	}
+	return slices.Concat(p.models, p.chain.ollama.find(ctx))
+}
+
+// knownModels is Models without waiting for Ollama.
+func (p Plan) knownModels() []Describer {
+	if !p.Discovers {
+		return p.models
+	}
+	return slices.Concat(p.models, p.chain.ollama.known())
+}
+
+// Includes reports whether one of the plan's models has a cache source.
+func (p Plan) Includes(source string) bool {
+	return slices.ContainsFunc(p.knownModels(), func(d Describer) bool { return d.Source() == source })
+}
+
+// Available reports, without waiting, whether a background Try would call any model.
+func (p Plan) Available(earlier Failures) bool {
+	return slices.ContainsFunc(p.knownModels(), func(d Describer) bool {
+		return p.model(d, &Attempt{Background: true, Failures: earlier}).skipped() == nil
+	})
+}
+
+// Concurrency is how many images are worth working on at once. Work in the
+// background gets less, so that it leaves no line in front of any of the models.
+func (p Plan) Concurrency(background bool) int {
+	most := defaultConcurrency
+	if len(p.models) > 0 {
+		most = p.models[0].concurrency()
+	}
+	if background {
+		for _, d := range p.knownModels() {
+			most = min(most, d.concurrency())
+		}
+	}
+	return most
+}
+
+// Health is how a describer has fared under the present settings.
+type Health struct {
+	// Answered is true once a call has succeeded.
+	Answered bool
+	// Failure is the latest one since then, or the reason that it is unusable.
+	Failure *Failure
+	// Skipped is true while auto mode passes it over.
+	Skipped bool
+}
+
+// Health reports on one of the plan's models.
+func (p Plan) Health(d Describer) Health {
+	if d.Unusable != nil {
+		return Health{Failure: d.Unusable, Skipped: true}
+	}
+	model := p.model(d, &Attempt{})
+	health := model.breaker.health()
+	health.Skipped = model.skipped() != nil
+	return health
+}
+
+// Test makes one call to a describer, whatever the mode and its breaker say. A
+// success closes the breaker.
+func (c *Chain) Test(ctx context.Context, d Describer, request backend.Request) (backend.Reply, error) {
+	return Plan{chain: c, Specified: true}.model(d, &Attempt{}).AskOptional(ctx, request)
+}

@@ -1,0 +1,89 @@
+package describe
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/cache"
+)
+
+// Forgotten is what Forget has to report.
+type Forgotten struct {
+	// Unknown lists the ids of which there was nothing.
+	Unknown []string
+	// Remains, if set, is a sentence that says where the store may still hold a copy.
+	Remains string
+}
+
+// Forget removes images and all that was made from them; cache.EveryImage stands
+// for all of them. What any process has under way for them stores nothing.
+func (e *Engine) Forget(ctx context.Context, ids ...string) (forgotten Forgotten, err error) {
+	for _, id := range ids {
+		underWay, stored := e.jobs.forget(id), true
+		if id == cache.EveryImage {
+			err = e.cache.Clear(ctx)
+		} else {
+			stored, err = e.forgetStored(ctx, id)
+		}
+		e.observer.Forgot(id)
+		if err != nil {
+			return forgotten, err
+		}
+		if !underWay && !stored {
+			forgotten.Unknown = append(forgotten.Unknown, id)
+		}
+	}
+	forgotten.Remains, err = e.cache.Purge(ctx)
+	return forgotten, err
+}
+
+// forgetStored deletes the texts last, so that it can be run again after a failure: they name the pages.
+func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err error) {
+	ids := []string{id}
+	// The second round takes in a document's pages, and work that began during the first from an original.
+	for range 2 {
+		underWay, err := e.cache.Bury(ctx, ids...)
+		if err != nil {
+			return false, err
+		}
+		for _, text := range e.cache.Load(ctx, id) {
+			ids = append(ids, pagesIn(text)...)
+		}
+		ids = slices.Compact(slices.Sorted(slices.Values(ids)))
+		kept, err := e.cache.DeleteBlobs(ctx, blobsOf(ids))
+		if err != nil {
+			return false, err
+		}
+		found = found || underWay || kept
+	}
+
+	var documents []string
+	described, err := e.cache.DeleteTexts(ctx, func(text cache.Text) bool {
+		pages := pagesIn(text)
+		if slices.Contains(pages, id) {
+			documents = append(documents, text.ID)
+		}
+		madeFrom := slices.Concat([]string{text.ID}, pages, imagesIn(text.Body))
+		return slices.ContainsFunc(madeFrom, func(source string) bool { return slices.Contains(ids, source) })
+	})
+	if err == nil && documents != nil {
+		// The file that a page came from holds the page too.
+		_, err = e.cache.DeleteBlobs(ctx, blobsOf(documents))
+	}
+	for _, other := range slices.Concat(ids, documents) {
+		e.jobs.forget(other)
+	}
+	return found || described, err
+}
+
+// blobsOf matches the originals, uploads, sightings and URLs of some images. Each
+// has the image's id or digest in its name or its metadata.
+func blobsOf(ids []string) func(cache.BlobInfo) bool {
+	return func(blob cache.BlobInfo) bool {
+		return slices.ContainsFunc(ids, func(id string) bool {
+			digits := strings.TrimPrefix(id, idPrefix)
+			return strings.Contains(blob.Name, digits) || strings.HasPrefix(blob.Meta, digits)
+		})
+	}
+}

@@ -1,0 +1,67 @@
+package analyze
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
+)
+
+const notAnAnswer = "No vision model is at hand, so this is the image's text and not an answer."
+
+// answer has a model do a task on one image, or on several together.
+func (q Query) answer(ctx context.Context, s *describe.Session, images ...describe.Image) (describe.Outcome, error) {
+	question := describe.Question{
+		Others: images[1:], Crop: q.region.box, Prompt: q.prompt(), Depth: cmp.Or(q.Depth, s.Depth),
+		Whole: q.Task != ReadText && q.wantsMoreThanText(),
+	}
+	if q.JSON {
+		question.Join = joinEvidence
+	}
+	// Stored answers are found by this topic, so it must stay as it is.
+	asked := []string{question.Prompt, string(question.Depth), s.Language, q.region.String()}
+	for _, image := range images {
+		asked = append(asked, image.Digest)
+	}
+	question.Topic = describe.Digest(fmt.Appendf(nil, "%q", asked))[:32]
+
+	outcome, unanswered := s.Get(ctx, describe.Task{Image: images[0], Question: question})
+	if !s.Plan.OCR || !describe.IsUnanswered(unanswered) {
+		return outcome, unanswered
+	}
+	if errors.Is(unanswered, chain.ErrNoModel) {
+		unanswered = nil // to someone who uses OCR alone, that is no failure
+	}
+	outcome, err := q.textInstead(ctx, s, images)
+	if err != nil {
+		return outcome, errors.Join(unanswered, err)
+	}
+	outcome.Err = unanswered
+	return outcome, nil
+}
+
+func (q Query) wantsMoreThanText() bool {
+	return q.Instructions != "" || q.region.words != "" || q.Task != ReadText && taskPrompts[q.Task] != ""
+}
+
+// textInstead reads the images by OCR, when no model can be asked.
+func (q Query) textInstead(ctx context.Context, s *describe.Session, images []describe.Image) (all describe.Outcome, err error) {
+	question := describe.Question{Topic: "text " + region{box: q.region.box}.String(), Crop: q.region.box, ByOCR: true}
+	var bodies []string
+	for _, image := range images {
+		all, err = s.Get(ctx, describe.Task{Image: image, Question: question})
+		if err != nil {
+			return all, err
+		}
+		if q.wantsMoreThanText() {
+			all.Body = strings.Replace(all.Body, describe.OCRNotice, describe.OCRNotice+" "+notAnAnswer, 1)
+		}
+		bodies = append(bodies, all.Body)
+	}
+	all.Body = strings.Join(bodies, "\n")
+	return all, nil
+}

@@ -1,0 +1,71 @@
+package analyze
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
+)
+
+// Result is the reply to a Query for one image, one page, or one comparison.
+type Result struct {
+	Images    []string `json:"images"`
+	Page      int      `json:"page,omitempty"`
+	Describer string   `json:"describer"`
+	// Method is "model" or "ocr"; for a page that needed neither, "text-layer".
+	Method string `json:"method"`
+	CutOff bool   `json:"cutOff"`
+	Cached bool   `json:"cached"`
+	// Warning says why OCR stood in for the models.
+	Warning string `json:"warning,omitempty"`
+	// Content is the text in its frame, unless Evidence was asked for.
+	Content string `json:"content,omitempty"`
+	*Evidence
+}
+
+// Contents returns the framed texts of results, each page of a document under its number.
+func Contents(results []Result) string {
+	contents := make([]string, len(results))
+	for i, result := range results {
+		contents[i] = result.Content
+		if result.Page > 0 {
+			contents[i] = fmt.Sprintf("Page %d:\n%s", result.Page, result.Content)
+		}
+	}
+	return strings.Join(contents, "\n\n")
+}
+
+func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result {
+	result := Result{
+		Describer: cmp.Or(outcome.Describer, describe.TextLayer), Method: cmp.Or(string(outcome.Kind), "text-layer"),
+		CutOff: outcome.CutOff, Cached: outcome.Cached, Content: outcome.Body,
+	}
+	if outcome.Kind == cache.Refusal {
+		result.Method = string(cache.ByModel)
+	}
+	if outcome.Err != nil {
+		result.Warning = describe.OneLine(outcome.Err.Error())
+	}
+	for _, image := range images {
+		result.Images = append(result.Images, image.ID())
+	}
+	if q.JSON {
+		result.Content, result.Evidence = "", new(evidenceOf(outcome))
+	}
+	return result
+}
+
+func (q Query) pageResult(of describe.Image, page describe.Page) Result {
+	if page.Seen.ID != "" && !q.plain() {
+		return q.result(page.Seen, describe.Image{Digest: page.Seen.Digest})
+	}
+	result := q.result(page.Seen, of)
+	if q.JSON {
+		result.Evidence = new(Evidence{Summary: describe.SummaryOf(page.Text), Text: page.Text}.capped())
+	} else {
+		result.Content = describe.Frame{ID: of.ID(), Size: page.Size(), Describer: result.Describer}.Around(page.Content())
+	}
+	return result
+}
