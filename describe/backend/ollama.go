@@ -41,6 +41,10 @@ func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
 		"messages": []object{{"role": "user", "content": request.Prompt, "images": images}},
 		"stream":   false,
 		"think":    false,
+		// When the context is full, Ollama would drop its start, where the images
+		// are, and let the model go on without them.
+		"truncate": false,
+		"shift":    false,
 		"options":  object{"num_predict": request.MaxTokens, "num_ctx": contextLength(request)},
 	}, slots)
 	switch {
