@@ -171,11 +171,27 @@ func TestBrokenImageIsRejected(t *testing.T) {
 	eachAPI(t, webAPIs, func(t *testing.T, d describer) {
 		request := oneImage()
 		request.Images[0].Data = request.Images[0].Data[:100]
+		want := backend.Rejected
+		if d.API == "ollama" {
+			want = backend.Busy // its runner crashes, and it reports only that
+		}
 		_, err := connect(t, d.Config).Ask(t.Context(), request)
-		if failed, ok := errors.AsType[*backend.Error](err); !ok || failed.Kind != backend.Rejected {
-			t.Errorf("got %v, want a rejection", err)
+		if failed, ok := errors.AsType[*backend.Error](err); !ok || failed.Kind != want {
+			t.Errorf("got %v, want an error of kind %v", err, want)
 		}
 	})
+}
+
+func TestLlamaCppTakesAnyModelNameAndBlamesABrokenImage(t *testing.T) {
+	d := newDescriber(t, "llama.cpp")
+	d.API, d.Model = "openai", "any-name"
+	mustAsk(t, d.Config)
+	request := oneImage()
+	request.Images[0].Data = request.Images[0].Data[:100]
+	_, err := connect(t, d.Config).Ask(t.Context(), request)
+	if failed, ok := errors.AsType[*backend.Error](err); !ok || failed.Kind != backend.Rejected {
+		t.Errorf("got %v, want a rejection", err)
+	}
 }
 
 func TestDeadServiceIsUnreachable(t *testing.T) {

@@ -41,6 +41,18 @@ func TestOllamaModelsAreLocalAndSee(t *testing.T) {
 	}
 }
 
+func TestNewerOllamaListsCapabilities(t *testing.T) {
+	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/tags" {
+			t.Errorf("asked %s", r.URL.Path)
+		}
+		_, _ = io.WriteString(w, `{"models":[{"name":"text","capabilities":["completion"]},{"name":"eyes","capabilities":["completion","vision"]}]}`)
+	})
+	if got, err := backend.OllamaModels(t.Context(), address); err != nil || !slices.Equal(got, []string{"eyes"}) {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
+
 func TestOlderOllamaIsAskedAboutEachModel(t *testing.T) {
 	address := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		question, _ := io.ReadAll(r.Body)
@@ -70,6 +82,15 @@ func TestOllamaGetsNoImageForACloudOrTextModel(t *testing.T) {
 	}
 	if d.service.Calls() != 0 {
 		t.Error("an image was sent")
+	}
+}
+
+func TestOllamaMayNotDropTheImageFromAFullContext(t *testing.T) {
+	d := newDescriber(t, "ollama")
+	d.Body = map[string]any{"options": map[string]any{"num_ctx": 1}}
+	mustFail(t, d.Config, backend.Misconfigured, "context length")
+	if shift := gjson.GetBytes(d.service.Requests()[0].Body, "shift"); shift.Type != gjson.False {
+		t.Errorf("shift is %q, so a long reply may push the image out", shift.Raw)
 	}
 }
 

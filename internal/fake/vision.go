@@ -24,6 +24,8 @@ type Vision struct {
 
 	script[Call, Answer]
 	server *httptest.Server
+	// checkModel refuses a model that the service lacks.
+	checkModel func(name string) *fault
 }
 
 // Call is a request to a Vision.
@@ -70,15 +72,20 @@ type visionAPI struct {
 }
 
 // NewVision starts a service that speaks an API: openai, responses, anthropic,
-// gemini, ollama or copilot. An Ollama needs no key and lists its one model.
+// gemini, ollama or copilot. An Ollama needs no key and lists its models.
+// "llama.cpp" is openai as that server speaks it.
 func NewVision(t testing.TB, api string) *Vision {
 	t.Helper()
 	mux := http.NewServeMux()
 	vision := &Vision{Key: "sk-fake-vision-key", Model: "fake-vision"}
+	vision.checkModel = vision.onlyModel
 	var service visionAPI
 	switch api {
 	case "openai":
 		service = visionAPI{chat, "/v1", "/chat/completions", needBearer, readChat}
+	case "llama.cpp":
+		vision.checkModel = anyModel
+		service = visionAPI{llamaCpp, "/v1", "/chat/completions", needLlamaCppKey, readLlamaCpp}
 	case "responses":
 		service = visionAPI{responses, "/v1", "/responses", needBearer, readResponses}
 	case "anthropic":
@@ -86,7 +93,7 @@ func NewVision(t testing.TB, api string) *Vision {
 	case "gemini":
 		service = visionAPI{gemini, "", "/v1beta/models/{action}", needGeminiKey, readGemini}
 	case "ollama":
-		vision.Key = ""
+		vision.Key, vision.Model, vision.checkModel = "", "fake-vision:latest", vision.ollamaHasModel
 		service = visionAPI{ollama, "", "/api/chat", needBearer, readOllama}
 		serveOllamaModels(mux, vision)
 	case "copilot":
@@ -108,6 +115,13 @@ func (v *Vision) Close() {
 	v.server.Close()
 }
 
+func (v *Vision) onlyModel(name string) *fault {
+	if name != v.Model {
+		return &fault{http.StatusNotFound, fmt.Sprintf("The model %q does not exist.", name)}
+	}
+	return nil
+}
+
 func (v *Vision) handler(api visionAPI) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) { v.serve(api, w, r) }
 }
@@ -118,10 +132,7 @@ func (v *Vision) serve(api visionAPI, w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	call := Call{Model: cmp.Or(geminiModel(r.URL.Path), gjson.GetBytes(body, "model").Str), Header: r.Header, Body: body, Context: r.Context()}
-	refused := cmp.Or(api.authorize(r, v.Key), needJSON(r, body), api.read(gjson.ParseBytes(body), &call))
-	if refused == nil && call.Model != v.Model {
-		refused = &fault{http.StatusNotFound, fmt.Sprintf("The model %q does not exist.", call.Model)}
-	}
+	refused := cmp.Or(api.authorize(r, v.Key), needJSON(r, body), api.read(gjson.ParseBytes(body), &call), v.checkModel(call.Model))
 	v.record(&call, &call.N)
 	if refused != nil {
 		api.fail(w, refused.status, refused.message)
