@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/.tools/node/bin:$(CURDIR)/.tools/g
 # Through env, even macOS's old make finds commands on the PATH above.
 SHELL := /usr/bin/env bash
 
-.PHONY: build run test test-gosseract e2e packages lint fuzz bench
+.PHONY: build run test test-gosseract e2e live packages lint fuzz bench
 
 ## build: the binary, as bin/dsh-vision
 build:
@@ -30,6 +30,12 @@ e2e:
 	for clients in e2e/clients/*/; do pnpm --dir $$clients install --frozen-lockfile --reporter=append-only >/dev/null || exit; done
 	go test $(TESTFLAGS) -count=1 -timeout 30m -tags e2e ./e2e
 
+## live: real DSH and the binary with a real vision model, under llama.cpp and Ollama
+live:
+	@scripts/need curl node pnpm llama.cpp ollama smolvlm
+	pnpm --dir e2e/clients/dsh install --frozen-lockfile --reporter=append-only >/dev/null
+	go test $(TESTFLAGS) -count=1 -timeout 30m -parallel 1 -tags e2e,live -run '^TestLive' ./e2e
+
 ## packages: the archive, the .deb and go install of the last commit, each outside the checkout
 packages:
 	@scripts/need goreleaser
@@ -38,7 +44,7 @@ packages:
 ## lint: golangci-lint, and go vet for every system
 lint:
 	@scripts/need tesseract-headers golangci-lint
-	golangci-lint run --build-tags e2e,packages,bench,gosseract
+	golangci-lint run --build-tags e2e,live,packages,bench,gosseract
 	golangci-lint run
 	for system in linux darwin windows; do GOOS=$$system go vet ./... || exit; done
 

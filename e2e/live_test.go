@@ -1,0 +1,121 @@
+//go:build e2e && live
+
+package e2e
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
+)
+
+// liveWords are in liveScreenshot's pixels and in no prompt.
+const (
+	liveScreenshot = "screenshots/dialog-1.png"
+	liveWords      = "unable to save workspace"
+)
+
+func TestLiveLlamaCpp(t *testing.T) {
+	u := newDSHUser(t)
+	model := newTap(t, startLlamaCpp(t))
+	u.export("LLAMA_API_KEY", liveKey)
+	u.write(dshOwnSettings, fmt.Sprintf(
+		"describers: [{baseURL: %q, model: %s, apiKeyEnv: LLAMA_API_KEY, maxTokens: 256, body: {temperature: 0}}]\n", model.url+"/v1", liveModel))
+	u.readsThrough(model)
+}
+
+func TestLiveOllama(t *testing.T) {
+	u := newDSHUser(t)
+	model := newTap(t, startOllama(t))
+	u.write(dshOwnSettings, fmt.Sprintf("describers: [{api: ollama, baseURL: %q, model: %s, maxTokens: 256}]\n", model.url, liveModel))
+	u.readsThrough(model)
+}
+
+func TestLiveOllamaIsFound(t *testing.T) {
+	u := newDSHUser(t)
+	model := newTap(t, startOllama(t))
+	u.export("OLLAMA_HOST", model.url)
+	u.readsThrough(model)
+	u.wasTold(`by="ollama/` + liveModel)
+}
+
+var framedText = regexp.MustCompile(`(?s)<image_content id="img_.*?</image_content>`)
+
+// readsThrough pastes the screenshot, talks on, and then has a new conversation
+// read it with DSH's tool. Only the first turn may call the model.
+func (u *dshUser) readsThrough(model *tap) {
+	image := testenv.Fixture(u, liveScreenshot)
+	u.connect("deepseek-official")
+	conversation := u.web().converse("", "deepseek-official", "text")
+	conversation.say("What is this?", image)
+
+	first, replies := framedText.FindString(u.lastTurn().Text), model.replies()
+	u.Logf("the provider was told:\n%s", first)
+	// OCR would find the same words, so they must also be the model's.
+	if len(replies) != 1 || !strings.Contains(first, replies[0]) || !strings.Contains(strings.ToLower(replies[0]), liveWords) {
+		u.Fatalf("want one reply that holds %q and reaches the provider; the model said %q", liveWords, replies)
+	}
+
+	conversation.say("And again?")
+	u.wasTold(first, "And again?")
+	u.succeeds(u.readImage(image))
+	u.wasTold(first, "What is in screenshot.png?")
+	if replies = model.replies(); len(replies) != 1 {
+		u.Errorf("the model was asked again: %q", replies)
+	}
+}
+
+// tap passes calls on to a model server, and keeps the text of each chat reply.
+type tap struct {
+	url string
+
+	mu    sync.Mutex
+	texts []string
+}
+
+func newTap(t *testing.T, server string) *tap {
+	target, err := url.Parse(server)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tap := &tap{}
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.ModifyResponse = tap.keep
+	front := httptest.NewServer(proxy)
+	t.Cleanup(front.Close)
+	tap.url = front.URL
+	return tap
+}
+
+func (t *tap) keep(response *http.Response) error {
+	if !strings.Contains(response.Request.URL.Path, "/chat") {
+		return nil
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	text := gjson.GetBytes(body, "[choices.0.message.content,message.content,error]|0").String()
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.texts = append(t.texts, strings.TrimSpace(text))
+	return err
+}
+
+func (t *tap) replies() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.texts)
+}
