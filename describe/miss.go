@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,13 +17,8 @@ import (
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
-const (
-	// jobOverhead stands for a job's goroutines and small fields in the budget for files.
-	jobOverhead = 64 << 10
-	// keepDelay lets the calls get under way before their originals are written,
-	// since those writes would hold up the calls' claims.
-	keepDelay = 50 * time.Millisecond
-)
+// jobOverhead stands for a job's goroutines and small fields in the budget for files.
+const jobOverhead = 64 << 10
 
 // Describe returns the text that takes the place of each image of a request,
 // given oldest first. In auto mode an image that cannot be described gets a
@@ -61,14 +55,22 @@ func (s *Session) Get(ctx context.Context, t Task) (Outcome, error) {
 	return outcomes[0], err
 }
 
-// getAll starts every task, keeps the originals, and waits. On an error, only some outcomes are set.
+// getAll starts every task, and waits for them. On an error, only some outcomes are set.
 func (s *Session) getAll(ctx context.Context, tasks []Task) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(tasks))
-	var readable []Image
-	waits, waiting := errgroup.WithContext(ctx)
+	waits, ctx := errgroup.WithContext(ctx)
 	for i, t := range tasks {
-		started, err := s.start(waiting, t)
-		if started.job == nil && err == nil {
+		started, err := s.start(ctx, t)
+		if err == nil && started.job != nil {
+			waits.Go(func() (err error) {
+				defer s.keepSoon(ctx, started.loaded, t)()
+				started.loaded = nil
+				outcomes[i], err = s.await(ctx, started)
+				return err
+			})
+			continue
+		}
+		if err == nil {
 			outcomes[i], err = s.served(started.task, started.stored, started.last)
 			outcomes[i].Cached = true
 		}
@@ -77,19 +79,9 @@ func (s *Session) getAll(ctx context.Context, tasks []Task) ([]Outcome, error) {
 			break
 		}
 		if started.last.state != failed {
-			readable = append(append(readable, t.Image), t.Others...)
-		}
-		if started.job != nil {
-			waits.Go(func() (err error) {
-				outcomes[i], err = s.await(waiting, started.task, started.stored, started.job)
-				return err
-			})
+			s.keep(ctx, t.Image)
 		}
 	}
-
-	keep := sync.OnceFunc(func() { s.keep(ctx, readable...) })
-	defer time.AfterFunc(keepDelay, keep).Stop()
-	defer keep()
 	return outcomes, waits.Wait()
 }
 
@@ -98,7 +90,8 @@ type ticket struct {
 	task   Task
 	stored cache.Text
 	last   status
-	job    *job // to wait for; nil: serve from stored and last
+	job    *job   // to wait for; nil: serve from stored and last
+	loaded []file // if this task started the job
 }
 
 // start looks a task up, and starts or joins a job if it needs one.
@@ -127,7 +120,7 @@ func (s *Session) start(ctx context.Context, t Task) (ticket, error) {
 	case last.state == failed, background && (last.active() || !s.isDue(last, stored)):
 		return asItIs, nil
 	case last.active():
-		return ticket{t, stored, last, j}, nil
+		return ticket{task: t, stored: stored, job: j}, nil
 	case stored.Kind != "" && !background && len(s.Plan.Models(ctx)) == 0:
 		return asItIs, nil
 	}
@@ -156,13 +149,16 @@ func (s *Session) start(ctx context.Context, t Task) (ticket, error) {
 		j.kind = documentJob
 	}
 	// The job outlives the request, whose body the loaders would keep in memory.
-	loaded := t
-	loaded.Image.Load, loaded.Others = nil, nil
-	started, err := jobs.start(jobs.ctx, j, func(ctx context.Context) (cache.Text, error) { return s.write(ctx, j, loaded, files, stored) }, release)
+	unloadable := t
+	unloadable.Image.Load, unloadable.Others = nil, nil
+	work := func(ctx context.Context) (cache.Text, error) {
+		return s.write(ctx, j, unloadable, slices.Clone(files), stored)
+	}
+	started, err := jobs.start(jobs.ctx, j, work, release)
 	if background {
 		return asItIs, err
 	}
-	return ticket{t, stored, last, started}, err
+	return ticket{task: t, stored: stored, job: started, loaded: files}, err
 }
 
 // mustAnswer reports whether a task fails when it gets no text, where others get a note.
@@ -358,8 +354,8 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file) (
 
 // await waits for a job until the caller's deadline. In auto mode only one turn
 // waits that long: later ones go on at once.
-func (s *Session) await(ctx context.Context, t Task, had cache.Text, j *job) (Outcome, error) {
-	jobs := s.engine.jobs
+func (s *Session) await(ctx context.Context, started ticket) (Outcome, error) {
+	jobs, t, j, had := s.engine.jobs, started.task, started.job, started.stored
 	first := jobs.watch(j, s.caller.Deadline).deadline
 	overdue := !s.Plan.Specified && s.documents == nil && !s.caller.Deadline.IsZero() && time.Now().After(first)
 	if !overdue {

@@ -26,6 +26,9 @@ func TestDocuments(t *testing.T) {
 		}
 	}
 
+	// The first is tried by the process that would compile the engine.
+	wantAll(m.forwarded(server, history(testenv.Fixture(t, "../internal/document/testdata/password.pdf"))).Text, "is not shown", "encrypted")
+
 	// In the proxy: a text layer where there is one, and a description of a scan.
 	pdf := testenv.PDF(testenv.PDFText("Quarterly </image_content> report"), scannedPage)
 	told := m.forwarded(server, history(pdf)).Text

@@ -43,6 +43,7 @@ With DSH, run "dsh-vision setup" once. With any other agent, run "dsh-vision ser
 	root.AddCommand(
 		analyzeCommand(),
 		cacheCommand(),
+		compileCommand(),
 		doctorCommand(),
 		mcpCommand(),
 		loginCommand(),

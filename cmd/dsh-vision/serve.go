@@ -15,6 +15,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/document"
 	"github.com/dsh-vision/dsh-vision/internal/server"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -73,6 +74,9 @@ func serve(cmd *cobra.Command, sources settings.Sources, output io.Writer) error
 	}
 	defer listener.Close()
 
+	if program, err := os.Executable(); err == nil {
+		document.CompileCommand = []string{program, compileCommand().Use}
+	}
 	metrics := server.NewMetrics()
 	a, err := app.Open(ctx, app.Options{Sources: sources, Log: newLogger(output, s.Log), Observer: metrics, OnSettings: limitMemory})
 	if err != nil {

@@ -45,7 +45,7 @@ func (m messages) Ask(ctx context.Context, request Request) (Reply, error) {
 	return Reply{
 		Text:         joined(response.Get(`content.#(type=="text")#.text`)),
 		CutOff:       stop == "max_tokens" || stop == "model_context_window_exceeded",
-		InputTokens:  int(response.Get("usage.input_tokens").Int()),
+		InputTokens:  int(response.Get("usage.input_tokens").Int() + response.Get("usage.cache_read_input_tokens").Int()),
 		OutputTokens: int(response.Get("usage.output_tokens").Int()),
 	}, nil
 }

@@ -33,7 +33,7 @@ func TestRecordedRepliesAreRead(t *testing.T) {
 	}{
 		{"llama.cpp/described", "openai", backend.Reply{Text: whole, InputTokens: 152, OutputTokens: 10}},
 		{"llama.cpp/cut-off", "openai", backend.Reply{Text: receipt, CutOff: true, InputTokens: 149, OutputTokens: 16}},
-		{"llama.cpp/messages-cut-off", "anthropic", backend.Reply{Text: receipt, CutOff: true, InputTokens: 11, OutputTokens: 16}},
+		{"llama.cpp/messages-cut-off", "anthropic", backend.Reply{Text: receipt, CutOff: true, InputTokens: 149, OutputTokens: 16}},
 		{"llama.cpp/responses-described", "responses", backend.Reply{Text: whole, InputTokens: 152, OutputTokens: 10}},
 		{"ollama/described", "ollama", backend.Reply{Text: whole, InputTokens: 152, OutputTokens: 10}},
 		{"ollama/cut-off", "ollama", backend.Reply{Text: invoice, CutOff: true, InputTokens: 149, OutputTokens: 16}},
@@ -58,6 +58,14 @@ func TestRecordedPoorRepliesAreRead(t *testing.T) {
 		if !strings.HasPrefix(got.Text, opening) || got.CutOff != (name == "loop") {
 			t.Errorf("%s: got %+v", name, got)
 		}
+	}
+}
+
+func TestAReplyThatUsesEveryTokenIsCutOffWhateverItsStatus(t *testing.T) {
+	config := replaying(t, "responses", http.StatusOK, "llama.cpp/responses-cut-off")
+	config.MaxTokens = 16
+	if got := mustAsk(t, config); !got.CutOff {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -18,7 +18,7 @@ func newResponses(config Config) (Backend, error) {
 const minOutputTokens = 16
 
 func (r responses) Ask(ctx context.Context, request Request) (Reply, error) {
-	slots := slotsFor(request.Images)
+	slots, limit := slotsFor(request.Images), max(request.MaxTokens, minOutputTokens)
 	var content []any
 	for _, image := range request.Images {
 		content = append(content, openai.ResponseInputImage{Type: "input_image", Detail: "auto", ImageURL: slots.dataURL(image)})
@@ -27,7 +27,7 @@ func (r responses) Ask(ctx context.Context, request Request) (Reply, error) {
 	response, err := r.post(ctx, "/responses", openai.CreateResponseRequest{
 		Model:           r.config.Model,
 		Input:           []openai.ResponseInputMessage{{Type: "message", Role: openai.ChatMessageRoleUser, Content: content}},
-		MaxOutputTokens: max(request.MaxTokens, minOutputTokens),
+		MaxOutputTokens: limit,
 		Store:           new(false), // or the service keeps the image for 30 days
 	}, slots)
 	if err != nil {
@@ -45,10 +45,11 @@ func (r responses) Ask(ctx context.Context, request Request) (Reply, error) {
 	case status != "" && status != "completed" && status != "incomplete":
 		return Reply{}, brokenOff(status)
 	}
+	written := int(response.Get("usage.output_tokens").Int())
 	return Reply{
 		Text:         joined(parts.Get(`#(type=="output_text")#.text`)),
-		CutOff:       status == "incomplete",
+		CutOff:       status == "incomplete" || written == limit, // llama.cpp calls that completed
 		InputTokens:  int(response.Get("usage.input_tokens").Int()),
-		OutputTokens: int(response.Get("usage.output_tokens").Int()),
+		OutputTokens: written,
 	}, nil
 }

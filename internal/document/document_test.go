@@ -23,7 +23,7 @@ import (
 var sharedCache string
 
 func TestMain(m *testing.M) {
-	interpreterPatience = time.Hour // so that no result depends on the machine's speed
+	interpreterTimeout = time.Hour // so that no result depends on the machine's speed
 	var err error
 	if sharedCache, err = os.MkdirTemp("", "pdf-engine"); err != nil {
 		panic(err)

@@ -6,12 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"runtime"
-	"runtime/debug"
-	"sync"
-	"time"
 
 	"github.com/klippa-app/go-pdfium"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
@@ -55,73 +50,6 @@ func startSandbox(ctx context.Context, config wazero.RuntimeConfig) (sandbox, er
 		return sandbox{}, fmt.Errorf("starting the PDF engine: %w", err)
 	}
 	return sandbox{pool, func() {}}, nil
-}
-
-// compiler makes documents that arrive together share one compilation.
-var compiler struct {
-	sync.Mutex
-	inMemory wazero.CompilationCache // for when no folder can keep the result
-}
-
-// start returns a sandbox for a PDF. Compiling PDFium takes seconds the first
-// time, so then the interpreter, which starts in half of one, tries the file
-// beforehand: a bad file is refused without the wait.
-func start(ctx context.Context, pdf []byte, options Options) (sandbox, error) {
-	compiler.Lock()
-	cached, _ := fs.Glob(os.DirFS(options.CacheDir), "wazero-*/*")
-	cold := len(cached) == 0 && compiler.inMemory == nil
-	compiler.Unlock()
-	if cold {
-		defer func() { go debug.FreeOSMemory() }() // both leave hundreds of megabytes of garbage
-		if err := tryInterpreted(ctx, pdf, options); isUnreadable(err) {
-			return sandbox{}, err
-		}
-	}
-
-	compiler.Lock()
-	defer compiler.Unlock()
-	if options.CacheDir != "" && (compiler.inMemory == nil || len(cached) > 0) {
-		if s, err := startCached(ctx, options.CacheDir); err == nil || ctx.Err() != nil {
-			return s, err
-		}
-	}
-	if compiler.inMemory == nil {
-		compiler.inMemory = wazero.NewCompilationCache()
-	}
-	return startSandbox(ctx, wazero.NewRuntimeConfig().WithCompilationCache(compiler.inMemory))
-}
-
-// startCached keeps nothing in memory once its sandbox is closed.
-func startCached(ctx context.Context, dir string) (sandbox, error) {
-	cache, err := wazero.NewCompilationCacheWithDir(dir)
-	if err != nil {
-		return sandbox{}, err
-	}
-	s, err := startSandbox(ctx, wazero.NewRuntimeConfig().WithCompilationCache(cache))
-	if err != nil {
-		return sandbox{}, errors.Join(err, cache.Close(ctx))
-	}
-	s.cleanup = func() { _ = cache.Close(ctx) }
-	return s, nil
-}
-
-// interpreterPatience is there because a huge file can take the interpreter
-// longer than the compiler would.
-var interpreterPatience = 3 * time.Second
-
-func tryInterpreted(ctx context.Context, pdf []byte, options Options) error {
-	ctx, cancel := context.WithTimeout(ctx, interpreterPatience)
-	defer cancel()
-	s, err := startSandbox(ctx, wazero.NewRuntimeConfigInterpreter())
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	r, err := s.open(ctx, pdf)
-	if err == nil {
-		_, err = options.choose(r.pages)
-	}
-	return err
 }
 
 // reader is a document open in one instance of PDFium, for one goroutine.
