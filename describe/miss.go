@@ -63,8 +63,8 @@ func (s *Session) getAll(ctx context.Context, tasks []Task) ([]Outcome, error) {
 		started, err := s.start(ctx, t)
 		if err == nil && started.job != nil {
 			waits.Go(func() (err error) {
-				defer s.keepSoon(ctx, started.loaded, t)()
-				started.loaded = nil
+				s.keep(ctx, started.images...)
+				started.images = nil // only the job may hold their bytes
 				outcomes[i], err = s.await(ctx, started)
 				return err
 			})
@@ -90,8 +90,8 @@ type ticket struct {
 	task   Task
 	stored cache.Text
 	last   status
-	job    *job   // to wait for; nil: serve from stored and last
-	loaded []file // if this task started the job
+	job    *job    // to wait for; nil: serve from stored and last
+	images []Image // the task's, which need no second loading if it started the job
 }
 
 // start looks a task up, and starts or joins a job if it needs one.
@@ -120,7 +120,7 @@ func (s *Session) start(ctx context.Context, t Task) (ticket, error) {
 	case last.state == failed, background && (last.active() || !s.isDue(last, stored)):
 		return asItIs, nil
 	case last.active():
-		return ticket{task: t, stored: stored, job: j}, nil
+		return ticket{task: t, stored: stored, job: j, images: t.images()}, nil
 	case stored.Kind != "" && !background && len(s.Plan.Models(ctx)) == 0:
 		return asItIs, nil
 	}
@@ -158,7 +158,11 @@ func (s *Session) start(ctx context.Context, t Task) (ticket, error) {
 	if background {
 		return asItIs, err
 	}
-	return ticket{task: t, stored: stored, job: started, loaded: files}, err
+	images := t.images()
+	for i, f := range files {
+		images[i].Load = func() ([]byte, error) { return f.data, nil }
+	}
+	return ticket{task: t, stored: stored, job: started, images: images}, err
 }
 
 // mustAnswer reports whether a task fails when it gets no text, where others get a note.

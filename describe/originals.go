@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/cache"
@@ -47,22 +46,6 @@ func (s *Session) keep(ctx context.Context, images ...Image) {
 		if o.limits.Keep {
 			s.renew(ctx, o.images, o.limits.MaxIdle, image, image.Load)
 		}
-	}
-}
-
-// keepSoon keeps a task's originals once its call is under way, since those writes
-// would hold up the claims. The function that it returns waits for them.
-func (s *Session) keepSoon(ctx context.Context, loaded []file, t Task) (finish func()) {
-	const delay = 50 * time.Millisecond
-	images := t.images()
-	for i, f := range loaded {
-		images[i].Load = func() ([]byte, error) { return f.data, nil }
-	}
-	keep := sync.OnceFunc(func() { s.keep(ctx, images...) })
-	timer := time.AfterFunc(delay, keep)
-	return func() {
-		timer.Stop()
-		keep()
 	}
 }
 

@@ -3,7 +3,6 @@ package proxy
 import (
 	"io"
 	"net/http"
-	"sync/atomic"
 	"time"
 )
 
@@ -17,14 +16,13 @@ type clientWriter struct {
 	control *http.ResponseController
 	stall   time.Duration
 	status  int
-	holding atomic.Bool // flushes can wait
 }
 
 func newClientWriter(w http.ResponseWriter, stall time.Duration) *clientWriter {
 	return &clientWriter{ResponseWriter: w, control: http.NewResponseController(w), stall: stall}
 }
 
-// Unwrap lets httputil.ReverseProxy hijack.
+// Unwrap lets httputil.ReverseProxy flush and hijack.
 func (w *clientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *clientWriter) WriteHeader(status int) {

@@ -66,18 +66,10 @@ func (x *exchange) address(r *httputil.ProxyRequest) {
 
 func (x *exchange) receive(reply *http.Response) error {
 	x.body.releaseIfSent()
-	if reply.StatusCode != http.StatusOK {
+	if x.editReply == nil || reply.StatusCode != http.StatusOK || reply.Header.Get("Content-Encoding") != "" {
 		return nil
 	}
-	if x.editReply != nil && reply.Header.Get("Content-Encoding") == "" {
-		if err := x.editReply(reply); err != nil {
-			return err
-		}
-	}
-	if reply.ContentLength < 0 {
-		x.w.follow(reply)
-	}
-	return nil
+	return x.editReply(reply)
 }
 
 func (x *exchange) unreachable(err error) {

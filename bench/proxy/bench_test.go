@@ -6,9 +6,9 @@ import (
 	"bufio"
 	"bytes"
 	"compress/gzip"
-	"errors"
+	"database/sql"
+	"encoding/json"
 	"fmt"
-	"log/slog"
 	"mime/multipart"
 	"net/http"
 	"path/filepath"
@@ -21,9 +21,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
+	_ "modernc.org/sqlite"
 
 	"github.com/dsh-vision/dsh-vision/cache"
-	"github.com/dsh-vision/dsh-vision/cache/sqlite"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -237,18 +237,7 @@ func TestStreams(t *testing.T) {
 
 func TestLookingAgain(t *testing.T) {
 	empty, full, file := newRig(t, ""), newRig(t, ""), noise(1, side)[0]
-	texts, body := make([]cache.Text, 100_000), strings.Repeat("A line of text.\n", 80)
-	for i := range texts {
-		image := describe.NewImage(fmt.Append(nil, i))
-		texts[i] = cache.Text{ID: image.ID(), Digest: image.Digest, Kind: cache.ByModel, Body: body}
-	}
-	store, err := sqlite.Open(t.Context(), filepath.Join(full.home, "dsh-vision", "store.db"), slog.Default())
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := errors.Join(store.AddAll(t.Context(), texts), store.Close()); err != nil {
-		t.Fatal(err)
-	}
+	fill(t, filepath.Join(full.home, "dsh-vision", "store.db"), 100_000)
 
 	id, turn := describe.NewImage(file).ID(), chat.history(chat.images(file)...)
 	run := func(args ...string) func(*rig) {
@@ -283,5 +272,30 @@ func TestLookingAgain(t *testing.T) {
 	} {
 		took := medians(timed(func() { step.do(empty) }), timed(func() { step.do(full) }))
 		row(step.name, ms(took[0]), ms(took[1]))
+	}
+	forget := func(r *rig) string { // once: it leaves nothing to forget
+		started := time.Now()
+		run("cache", "clear", id)(r)
+		return ms(time.Since(started))
+	}
+	row("`cache clear ID`", forget(empty), forget(full))
+}
+
+// fill adds descriptions to a store in one transaction, where the product would sync each.
+func fill(t *testing.T, path string, count int) {
+	db, _ := sql.Open("sqlite", path) // fails only for an unknown driver
+	defer db.Close()
+	tx, err := db.Begin()
+	for i := 0; i < count && err == nil; i++ {
+		image := describe.NewImage(fmt.Append(nil, i))
+		text := cache.Text{ID: image.ID(), Digest: image.Digest, Kind: cache.ByModel, Body: strings.Repeat("A line of text.\n", 80)}
+		encoded, _ := json.Marshal(text)
+		_, err = tx.Exec("INSERT INTO texts (id, slot, json) VALUES (?, ?, ?)", text.ID, text.Slot(), string(encoded))
+	}
+	if err == nil {
+		err = tx.Commit()
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 }
