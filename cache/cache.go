@@ -28,7 +28,7 @@ type Cache struct {
 	// memory may drop any entry at any time, so it only ever repeats the store.
 	memory     *ristretto.Cache[string, entry]
 	generation atomic.Int64 // the last one read
-	usage      sync.Map     // of *usage, by shelf name
+	usage      sync.Map     // of *usage, by bucket name
 	outage     outage
 }
 

@@ -78,19 +78,19 @@ func TestMemoryNeverRepeatsWhatAnotherProcessReplaced(t *testing.T) {
 	})
 }
 
-func TestAShelfDropsWhatIsNearestToExpiry(t *testing.T) {
+func TestABucketDropsWhatIsNearestToExpiry(t *testing.T) {
 	eachStore(t, func(t *testing.T, open func() cache.Store) {
 		ctx, c := t.Context(), newCache(t, open(), quiet)
-		shelf := c.Shelf("s", 350)
+		bucket := c.Bucket("s", 350)
 		for i, name := range []string{"a", "b", "c", "d"} {
 			if name == "d" {
-				shelf.Extend(ctx, "a", time.Now().Add(24*time.Hour))
+				bucket.Extend(ctx, "a", time.Now().Add(24*time.Hour))
 			}
-			check(t, shelf.Put(ctx, cache.Fence{}, cache.BlobInfo{Name: name, Expires: time.Now().Add(time.Duration(i+1) * time.Hour)}, make([]byte, 100)))
-			must(shelf.Stat(ctx, c.View(ctx), name))
+			check(t, bucket.Put(ctx, cache.Fence{}, cache.BlobInfo{Name: name, Expires: time.Now().Add(time.Duration(i+1) * time.Hour)}, make([]byte, 100)))
+			must(bucket.Stat(ctx, c.View(ctx), name))
 		}
-		if _, err := shelf.Stat(ctx, c.View(ctx), "b"); !errors.Is(err, cache.ErrNotFound) || len(must(shelf.List(ctx, ""))) != 3 {
-			t.Errorf("b: %v; left: %v", err, must(shelf.List(ctx, "")))
+		if _, err := bucket.Stat(ctx, c.View(ctx), "b"); !errors.Is(err, cache.ErrNotFound) || len(must(bucket.List(ctx, ""))) != 3 {
+			t.Errorf("b: %v; left: %v", err, must(bucket.List(ctx, "")))
 		}
 	})
 }

@@ -67,7 +67,7 @@ func (c *Cache) DeleteTexts(ctx context.Context, match func(Text) bool) (found b
 	return true, c.store.DeleteTexts(ctx, texts...)
 }
 
-// DeleteBlobs removes the blobs that match, from any shelf, and reports whether there were any.
+// DeleteBlobs removes the blobs that match, from any bucket, and reports whether there were any.
 func (c *Cache) DeleteBlobs(ctx context.Context, match func(BlobInfo) bool) (found bool, err error) {
 	blobs, err := c.store.Blobs(ctx, "")
 	var names []string

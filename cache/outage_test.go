@@ -66,10 +66,10 @@ func TestAFullRedisIsOneOutageWithItsRealCause(t *testing.T) {
 	ctx, server := t.Context(), testenv.StartRedis(t, "--maxmemory", "3mb", "--maxmemory-policy", "noeviction")
 	var log testenv.Output
 	c := newCache(t, must(redis.Open(ctx, server.URL, "")), logTo(&log))
-	shelf := c.Shelf("s", 1<<30)
+	bucket := c.Bucket("s", 1<<30)
 	// Small writes go on succeeding after large ones have begun to fail.
 	for i := range 12 {
-		_ = shelf.Put(ctx, cache.Fence{}, cache.BlobInfo{Name: fmt.Sprint(i), Expires: time.Now().Add(time.Hour)}, make([]byte, 700<<10))
+		_ = bucket.Put(ctx, cache.Fence{}, cache.BlobInfo{Name: fmt.Sprint(i), Expires: time.Now().Add(time.Hour)}, make([]byte, 700<<10))
 		check(t, c.Add(ctx, cache.Fence{}, text(fmt.Sprint(i), "m", "small")))
 		time.Sleep(200 * time.Millisecond)
 	}

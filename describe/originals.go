@@ -22,9 +22,9 @@ type Originals struct {
 	Uploaded func(ctx context.Context, owner, digest string) ([]byte, error)
 
 	limits settings.Originals
-	images cache.Shelf
+	images cache.Bucket
 	// sightings outlive the images, as descriptions do.
-	sightings cache.Shelf
+	sightings cache.Bucket
 	cache     *cache.Cache
 }
 
@@ -33,7 +33,7 @@ func NewOriginals(c *cache.Cache, limits settings.Originals) *Originals {
 	if !limits.Keep {
 		limits.MaxSize = 0
 	}
-	return &Originals{limits: limits, cache: c, images: c.Shelf("originals", int64(limits.MaxSize)), sightings: c.Shelf("sightings", math.MaxInt64)}
+	return &Originals{limits: limits, cache: c, images: c.Bucket("originals", int64(limits.MaxSize)), sightings: c.Bucket("sightings", math.MaxInt64)}
 }
 
 // keep stores the originals of images, and that the caller has sent them.
@@ -51,16 +51,16 @@ func (s *Session) keep(ctx context.Context, images ...Image) {
 
 // renew makes sure that a blob is there for about its lifetime from now. A
 // failure is left to the cache to log: it must not fail the request.
-func (s *Session) renew(ctx context.Context, shelf cache.Shelf, lifetime time.Duration, image Image, load func() ([]byte, error)) {
+func (s *Session) renew(ctx context.Context, bucket cache.Bucket, lifetime time.Duration, image Image, load func() ([]byte, error)) {
 	name, expires := image.ID()+"/"+s.caller.Owner, time.Now().Add(lifetime)
-	kept, err := shelf.Stat(ctx, s.view, name)
+	kept, err := bucket.Stat(ctx, s.view, name)
 	switch {
 	case errors.Is(err, cache.ErrNotFound) && s.engine.cache.Outage() == nil:
 		if data, err := load(); err == nil {
-			_ = shelf.Put(ctx, s.fence(image), cache.BlobInfo{Name: name, Meta: image.Digest, Expires: expires}, data)
+			_ = bucket.Put(ctx, s.fence(image), cache.BlobInfo{Name: name, Meta: image.Digest, Expires: expires}, data)
 		}
 	case err == nil && expires.Sub(kept.Expires).Abs() > lifetime/30: // so that a turn seldom writes
-		shelf.Extend(ctx, name, expires)
+		bucket.Extend(ctx, name, expires)
 	}
 }
 

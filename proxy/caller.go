@@ -29,8 +29,8 @@ func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
 		}
 	}
 	return describe.Caller{
-		Caller:    chain.Caller{Owner: x.holder.Name, Route: x.Route, Upstream: x.route.Upstream, Provider: config},
-		Allowance: x.holder.Allowance,
+		Caller:    chain.Caller{Owner: x.token.Name, Route: x.Route, Upstream: x.route.Upstream, Provider: config},
+		Allowance: x.token.Allowance,
 		Deadline:  x.started.Add(x.Limits.Describing),
 	}
 }

@@ -73,7 +73,8 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	_ = b.client.control.SetReadDeadline(started.Add(b.credit))
 	n, err := b.ReadCloser.Read(p)
 	b.credit = min(b.credit-time.Since(started)+time.Duration(n)*time.Second/slowestUpload, b.client.stall)
-	if b.ended = err != nil; err == io.EOF {
+	b.ended = err != nil
+	if err == io.EOF {
 		_ = b.client.control.SetReadDeadline(time.Time{})
 	}
 	return n, err

@@ -62,7 +62,7 @@ type exchange struct {
 	Summary
 	w       *clientWriter
 	r       *http.Request
-	holder  guard.Holder
+	token   guard.Token
 	route   settings.Route
 	target  *url.URL       // the request's address below the route
 	dialect *wire.Protocol // for errors
@@ -83,11 +83,11 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (x *exchange) serve() error {
-	holder, problem := guard.Identify(x.r)
+	token, problem := guard.Identify(x.r)
 	if problem != nil {
 		return problem
 	}
-	x.holder = holder
+	x.token = token
 	if err := x.findRoute(); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (x *exchange) serve() error {
 	case files.IsImageUpload(x.r):
 		return x.keepUpload()
 	case files.IDIn(x.target.Path) != "":
-		return x.files.Serve(x.w, x.r, x.holder.Name)
+		return x.files.Serve(x.w, x.r, x.token.Name)
 	case x.r.Method == http.MethodGet && isListing(x.target.Path):
 		x.editReply = x.advertiseImages
 	}
@@ -143,7 +143,7 @@ func (x *exchange) keepUpload() error {
 	if err := x.readBody(); err != nil {
 		return err
 	}
-	return x.files.Upload(x.w, x.r, x.body.bytes, x.holder.Name)
+	return x.files.Upload(x.w, x.r, x.body.bytes, x.token.Name)
 }
 
 // Summary is what is logged of a request. It holds no key, image or conversation text.
@@ -166,8 +166,8 @@ func (x *exchange) finish() {
 		slog.Int("images", x.Images), slog.Int("hits", x.Hits), slog.String("describer", strings.Join(x.Describers, ",")),
 		slog.Duration("waited", x.Waited.Round(time.Millisecond)), slog.Duration("took", x.Took.Round(time.Millisecond)),
 	}
-	if x.holder.Name != "" {
-		attributes = append(attributes, slog.String("caller", x.holder.Name))
+	if x.token.Name != "" {
+		attributes = append(attributes, slog.String("caller", x.token.Name))
 	}
 	if x.Problem != "" {
 		level, attributes = slog.LevelWarn, append(attributes, slog.String("problem", x.Problem))

@@ -37,7 +37,7 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 			sources[i].missing = "it is held by the provider under a file id, where this proxy cannot read it; attach it again"
 		case m.URL != "":
 			if batch == nil {
-				batch = x.fetcher.Batch(view, x.holder.Name, x.conversation(request))
+				batch = x.fetcher.Batch(view, x.token.Name, x.conversation(request))
 			}
 			working.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL) })
 		default:

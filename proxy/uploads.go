@@ -22,7 +22,7 @@ func (x *exchange) findUploads(view cache.View, media ...[]*wire.Media) (map[str
 		if m.FileID == "" {
 			continue
 		}
-		if upload, ok := x.files.Find(x.r.Context(), view, x.holder.Name, m.FileID); ok {
+		if upload, ok := x.files.Find(x.r.Context(), view, x.token.Name, m.FileID); ok {
 			uploads[m.FileID] = upload
 		} else if (files.IsID(m.FileID) || isDSH(x.r)) && !slices.Contains(lost, m.FileID) {
 			lost = append(lost, m.FileID)

@@ -147,7 +147,8 @@ func (s *Settings) applyVariables() error {
 		switch {
 		case v.collection && strings.ContainsAny(text[:1], "[{"):
 			var err error
-			if value, err = parseFile(v.name, []byte(text)); err != nil {
+			value, err = parseFile(v.name, []byte(text))
+			if err != nil {
 				return err
 			}
 		case v.collection:

@@ -99,7 +99,8 @@ func (a antigravity) locate(ctx context.Context, server languageServer) (antigra
 		&place.Workspace:  filepath.Join(home, "AppData", "Local", "dsh-vision", "antigravity"),
 		&place.BrainDir:   filepath.Join(home, ".gemini", "antigravity", "brain"),
 	} {
-		if *path, err = localPath(ctx, cmp.Or(*path, usual)); err != nil {
+		*path, err = localPath(ctx, cmp.Or(*path, usual))
+		if err != nil {
 			return place, err
 		}
 		// A relative workspace would be wherever the server was started, such as a project.

@@ -73,7 +73,8 @@ func (c *copilot) currentSession(ctx context.Context) (_ copilotSession, fresh b
 		return copilotSession{}, false, err
 	}
 	defer c.lock.Release(1)
-	if fresh = !time.Now().Before(c.session.renewAt); fresh {
+	fresh = !time.Now().Before(c.session.renewAt)
+	if fresh {
 		c.session, err = c.newSession(ctx)
 	}
 	return c.session, fresh, err

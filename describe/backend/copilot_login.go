@@ -24,7 +24,8 @@ type CopilotAccount struct {
 // CopilotLogin signs in to a GitHub site by device code. It calls show with the
 // page to open and the code to enter there, then waits for the user.
 func CopilotLogin(ctx context.Context, site string, show func(page, code string)) (CopilotAccount, error) {
-	if site = strings.TrimRight(site, "/"); !strings.Contains(site, "://") {
+	site = strings.TrimRight(site, "/")
+	if !strings.Contains(site, "://") {
 		site = "https://" + site
 	}
 	token, err := deviceFlow(ctx, site, show)

@@ -17,7 +17,8 @@ func newOllama(config Config) (Backend, error) { return ollamaAt(config) }
 
 func ollamaAt(config Config) (_ ollama, err error) {
 	if config.BaseURL == "" {
-		if config.BaseURL, err = OllamaAddress(os.Getenv("OLLAMA_HOST")); err != nil {
+		config.BaseURL, err = OllamaAddress(os.Getenv("OLLAMA_HOST"))
+		if err != nil {
 			return ollama{}, err
 		}
 	}
@@ -67,7 +68,8 @@ func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
 // itself: it forwards a cloud entry's images, and may drop those of a text-only
 // model, which then makes up a description.
 func (o ollama) chooseModel(ctx context.Context) (name string, err error) {
-	if name = o.config.Model; name == "" {
+	name = o.config.Model
+	if name == "" {
 		names, err := o.models(ctx)
 		if len(names) == 0 {
 			return "", cmp.Or[error](err, failure(Misconfigured, "Ollama has no local model that takes images: pull one"))
@@ -76,7 +78,8 @@ func (o ollama) chooseModel(ctx context.Context) (name string, err error) {
 	}
 	var model gjson.Result
 	if !inCloud(name, model) {
-		if model, err = o.show(ctx, name); err != nil {
+		model, err = o.show(ctx, name)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -30,7 +30,7 @@ func (c chatCompletions) Ask(ctx context.Context, request Request) (Reply, error
 	if c.takesCompletionTokens() {
 		call.MaxCompletionTokens = request.MaxTokens
 	} else {
-		call.MaxTokens = request.MaxTokens
+		call.MaxTokens = request.MaxTokens //nolint:staticcheck // deprecated only at OpenAI
 	}
 	// go-openai's client cannot send extra fields, and misses an error inside a 200.
 	raw, err := c.post(ctx, "/chat/completions", call, slots)

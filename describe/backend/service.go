@@ -57,7 +57,8 @@ func newService(config Config, headers map[string]string) (*service, error) {
 			if strings.ContainsFunc(value, unicode.IsControl) {
 				return nil, fmt.Errorf("the key or value for the %s header holds a line break or a control character", name)
 			}
-			if header.Set(name, value); value == "" {
+			header.Set(name, value)
+			if value == "" {
 				header.Del(name)
 			}
 		}
@@ -135,7 +136,8 @@ func (s *service) newPost(ctx context.Context, path string, body any, slots imag
 		return nil, err
 	}
 	request.Header = s.header.Clone()
-	if request.ContentLength, request.GetBody, err = slots.fill(skeleton); err != nil {
+	request.ContentLength, request.GetBody, err = slots.fill(skeleton)
+	if err != nil {
 		return nil, err
 	}
 	request.Body, err = request.GetBody()

@@ -35,11 +35,11 @@ func (p Plan) Under(c *Chain) Plan {
 
 // Key is equal for plans that ask the same describers in the same way, whichever chain made them.
 func (p Plan) Key() string {
-	key := fmt.Sprint(p.Specified, p.OCR, p.Discovers, p.Forced, " ", p.caller.Owner)
+	key := fmt.Append(nil, p.Specified, p.OCR, p.Discovers, p.Forced, " ", p.caller.Owner)
 	for _, d := range p.models {
-		key += " " + d.identity()
+		key = fmt.Append(key, " ", d.identity())
 	}
-	return key
+	return string(key)
 }
 
 // Models lists the plan's models in order, looking for a local Ollama if it may be used.

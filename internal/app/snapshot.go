@@ -132,7 +132,7 @@ func (a *App) policy(s *settings.Settings, keys settings.Keys) (*guard.Policy, e
 		if a.allowances[token.Name] == nil {
 			a.allowances[token.Name] = rate.NewLimiter(1, math.MaxInt32) // full, whatever size apply gives it
 		}
-		policy.Allow(secret, guard.Holder{Name: token.Name, Allowance: a.allowances[token.Name]})
+		policy.Allow(secret, guard.Token{Name: token.Name, Allowance: a.allowances[token.Name]})
 	}
 	return policy, nil
 }

@@ -73,10 +73,11 @@ func TestTheDoctorsWordsAreAllTranslated(t *testing.T) {
 }
 
 func TestTheServerStillSaysWhatIsTranslated(t *testing.T) {
-	var source string
+	var sources []string
 	for _, folder := range []string{"cache", "describe", "internal", "ocr", "settings"} {
-		source += sourceOf(t, folder, "*.go")
+		sources = append(sources, sourceOf(t, folder, "*.go"))
 	}
+	source := strings.Join(sources, "")
 	for english := range phrasebook(t, "server") {
 		for piece := range strings.SplitSeq(english, "%s") {
 			if !strings.Contains(source, piece) {

@@ -11,8 +11,8 @@ import (
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
-// ocrPatience allows for PowerShell's first start on a slow machine.
-const ocrPatience = time.Minute
+// ocrTimeout allows for PowerShell's first start on a slow machine.
+const ocrTimeout = time.Minute
 
 func (d *Doctor) checkOCR(ctx context.Context, snapshot *app.Snapshot, thorough bool) []Check {
 	return d.ocrStatus.get(snapshot.OCR, thorough, func() []Check {
@@ -22,7 +22,7 @@ func (d *Doctor) checkOCR(ctx context.Context, snapshot *app.Snapshot, thorough 
 }
 
 func checkOCR(ctx context.Context, reader *ocr.Reader, s *settings.Settings, thorough bool) []Check {
-	ctx, cancel := context.WithTimeout(ctx, ocrPatience)
+	ctx, cancel := context.WithTimeout(ctx, ocrTimeout)
 	defer cancel()
 	// Beside a model OCR is only the last resort, and specified mode has none.
 	broken, lacking := Warning, Warning

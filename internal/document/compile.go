@@ -16,7 +16,7 @@ import (
 	"github.com/tetratelabs/wazero"
 )
 
-// CompileCommand, if set, is a command line that calls Compile. Compiling takes
+// CompileCommand is a command line that calls Compile, or nil. Compiling takes
 // 400 MiB for a few seconds, once, which a server leaves to another process.
 var CompileCommand []string
 

@@ -131,7 +131,7 @@ func (s *Server) ownRoutes() http.Handler {
 	router.Get(daemon.HealthPath, s.serveHealth)
 	router.Get(ownPrefix+"/ready", s.serveReadiness)
 	router.With(admitting(localOrHolder)).Handle(ownPrefix+"/metrics", onFirstUse(s.metrics.handler))
-	router.With(admitting(holder)).Handle(ownPrefix+"/mcp", onFirstUse(func() http.Handler { return tool.Handler(s.app, s.health.Version) }))
+	router.With(admitting(hasToken)).Handle(ownPrefix+"/mcp", onFirstUse(func() http.Handler { return tool.Handler(s.app, s.health.Version) }))
 
 	local := router.With(admitting(guard.Local))
 	local.Post(daemon.StopPath, func(w http.ResponseWriter, _ *http.Request) {
@@ -162,7 +162,7 @@ func admitting(check func(*http.Request) *wire.Problem) func(http.Handler) http.
 	}
 }
 
-func holder(r *http.Request) *wire.Problem {
+func hasToken(r *http.Request) *wire.Problem {
 	_, problem := guard.Identify(r)
 	return problem
 }
@@ -171,7 +171,7 @@ func localOrHolder(r *http.Request) *wire.Problem {
 	if guard.Local(r) == nil {
 		return nil
 	}
-	return holder(r)
+	return hasToken(r)
 }
 
 func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {

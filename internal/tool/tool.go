@@ -43,8 +43,8 @@ type Options struct {
 	// Minimal lists no tool.
 	Minimal bool
 	// Files lets the tool read files. Without it the tool takes ids only.
-	Files  bool
-	Holder guard.Holder
+	Files bool
+	Token guard.Token
 	// Timeout is how long a call waits for its answer. Zero: 50 s.
 	Timeout time.Duration
 }
@@ -76,8 +76,8 @@ func NewServer(options Options) *mcp.Server {
 func Handler(a *app.App, version string) http.Handler {
 	// Without sessions, any replica can answer any request. The server has checked Host already.
 	return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
-		holder, _ := guard.Identify(r)
-		return NewServer(Options{Version: version, Holder: holder, App: func() (*app.App, error) { return a, nil }})
+		token, _ := guard.Identify(r)
+		return NewServer(Options{Version: version, Token: token, App: func() (*app.App, error) { return a, nil }})
 	}, &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, DisableLocalhostProtection: true})
 }
 
@@ -95,7 +95,7 @@ func (o Options) see(ctx context.Context, arguments Arguments) (string, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		caller := describe.Caller{Caller: chain.Caller{Owner: o.Holder.Name}, Allowance: o.Holder.Allowance}
+		caller := describe.Caller{Caller: chain.Caller{Owner: o.Token.Name}, Allowance: o.Token.Allowance}
 		results, err = analyze.Run(context.WithoutCancel(ctx), a.Engine, caller, query)
 		done <- err
 	}()

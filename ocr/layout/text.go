@@ -59,7 +59,8 @@ func columns(all []block) func(Span) int {
 	margin, gridded, letters := math.Inf(1), 0, 0
 	for _, s := range spans {
 		length := utf8.RuneCountInString(s.Text)
-		if letters += length; onGrid(s) {
+		letters += length
+		if onGrid(s) {
 			gridded += length
 			margin = math.Min(margin, s.Left)
 		}

@@ -59,7 +59,8 @@ func (g *glyph) search(char rune, least int) int {
 func (g *glyph) mostAlike(guess rune) rune {
 	if g.nearest == 0 {
 		least := unlike
-		if g.nearest = First; guess >= First && guess <= Last {
+		g.nearest = First
+		if guess >= First && guess <= Last {
 			g.nearest, least = guess, g.distanceTo(guess)
 		}
 		for char := First; char <= Last; char++ {

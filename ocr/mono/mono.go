@@ -141,7 +141,8 @@ func align(glyphs []*glyph, read []rune) []rune {
 				if move.cost == 0 {
 					move.cost = match(i-1, j-1)
 				}
-				if move.cost += from.cost; *at(i, j) == (step{}) || move.cost < at(i, j).cost {
+				move.cost += from.cost
+				if *at(i, j) == (step{}) || move.cost < at(i, j).cost {
 					*at(i, j) = move
 				}
 			}

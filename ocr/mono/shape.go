@@ -93,7 +93,8 @@ func distance(a, b *Shape, limit int) int {
 	sum := 0
 	for i := range a {
 		d := int(a[i]) - int(b[i])
-		if sum += d * d; sum >= limit {
+		sum += d * d
+		if sum >= limit {
 			return limit
 		}
 	}

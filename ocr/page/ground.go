@@ -37,7 +37,8 @@ func findGrounds(img *image.RGBA) []shape {
 		for x, width := 1, img.Rect.Dx(); x <= width; x++ {
 			if x < width {
 				c, before := pixel(img, x, y), previous
-				if previous = c; c == before || c.step(before) <= flatStep {
+				previous = c
+				if c == before || c.step(before) <= flatStep {
 					continue
 				}
 			}

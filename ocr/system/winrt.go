@@ -93,7 +93,8 @@ func (w windows) recognise(ctx context.Context, png []byte, tags []string) (line
 func unite(words []piece) (line piece) {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		if texts[i] = word.Text; i == 0 {
+		texts[i] = word.Text
+		if i == 0 {
 			line = word
 		}
 		right, bottom := max(line.X+line.W, word.X+word.W), max(line.Y+line.H, word.Y+word.H)

@@ -75,7 +75,8 @@ func (r *reading) mayBeIdeographic() bool {
 	}
 	for i, g := range r.Glyphs {
 		for _, next := range r.Glyphs[i:min(i+3, len(r.Glyphs))] {
-			if g = g.Union(next); (10*g.Dy() >= 9*r.Ascent || r.meanConfidence() < 30) && 4*g.Dx() >= 3*g.Dy() && 5*g.Dx() <= 6*g.Dy() || i == 0 && next.Dx() > next.Dy() {
+			g = g.Union(next)
+			if (10*g.Dy() >= 9*r.Ascent || r.meanConfidence() < 30) && 4*g.Dx() >= 3*g.Dy() && 5*g.Dx() <= 6*g.Dy() || i == 0 && next.Dx() > next.Dy() {
 				return true
 			}
 		}
@@ -99,7 +100,8 @@ func (r *reading) hasIdeographicWord() bool {
 	inRow := 0
 	for _, word := range r.words {
 		for _, char := range word.Text {
-			if inRow++; !isIdeograph(char) || word.Confidence < 80 {
+			inRow++
+			if !isIdeograph(char) || word.Confidence < 80 {
 				inRow = 0
 			}
 			if inRow == 2 {
@@ -116,7 +118,8 @@ func (r *reading) beats(alphabetic *reading) bool {
 	for _, word := range r.words {
 		for _, char := range word.Text {
 			if isIdeograph(char) {
-				if all++; word.Confidence >= 80 {
+				all++
+				if word.Confidence >= 80 {
 					sure++
 				}
 			}

@@ -72,7 +72,8 @@ func (p *pool) recognise(ctx context.Context, language string, lines []*image.Gr
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if words[i], err = readLine(client, line); err != nil {
+		words[i], err = readLine(client, line)
+		if err != nil {
 			return nil, fmt.Errorf("tesseract: %w", err)
 		}
 	}

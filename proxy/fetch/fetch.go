@@ -61,7 +61,7 @@ type Options struct {
 type Fetcher struct {
 	Options
 	client   *http.Client
-	held     cache.Shelf
+	held     cache.Bucket
 	fetching singleflight.Group
 }
 
@@ -74,7 +74,7 @@ func New(options Options) *Fetcher {
 		}
 		return nil
 	}}
-	return &Fetcher{Options: options, client: client, held: options.Cache.Shelf("urls", math.MaxInt64)}
+	return &Fetcher{Options: options, client: client, held: options.Cache.Bucket("urls", math.MaxInt64)}
 }
 
 // Batch fetches for one request. It is safe for concurrent use.

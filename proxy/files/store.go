@@ -50,15 +50,15 @@ type Upload struct {
 // Store keeps each owner's uploads out of the others' reach.
 type Store struct {
 	cache    *cache.Cache
-	uploads  cache.Shelf
-	relays   cache.Shelf
+	uploads  cache.Bucket
+	relays   cache.Bucket
 	maxFile  int64
 	relaying singleflight.Group
 }
 
 // NewStore returns the uploads in a cache: capacity bytes in all, and maxFile each.
 func NewStore(c *cache.Cache, capacity, maxFile int64) *Store {
-	return &Store{cache: c, uploads: c.Shelf("uploads", capacity), relays: c.Shelf("relays", capacity), maxFile: maxFile}
+	return &Store{cache: c, uploads: c.Bucket("uploads", capacity), relays: c.Bucket("relays", capacity), maxFile: maxFile}
 }
 
 func (u Upload) blobName() string {

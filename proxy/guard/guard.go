@@ -21,11 +21,11 @@ const (
 	tokenPrefix = "/t/"
 )
 
-// Holder is the holder of an access token. The zero value is the user of a
-// server that has no tokens.
-type Holder struct {
+// Token is an access token, less its secret. The zero value stands for the user
+// of a server that has none.
+type Token struct {
 	Name string
-	// Allowance limits the holder's new images. Nil: no limit.
+	// Allowance limits the token's new images. Nil: no limit.
 	Allowance *rate.Limiter
 }
 
@@ -33,15 +33,15 @@ type Holder struct {
 type Policy struct {
 	// Loopback is true if the server listens on this machine alone.
 	Loopback bool
-	holders  map[[sha256.Size]byte]Holder // by hash, so that a look-up's timing tells nothing of a token
+	tokens   map[[sha256.Size]byte]Token // by hash, so that a look-up's timing tells nothing of a token
 }
 
 // Allow adds an access token. Once there is one, every caller needs one.
-func (p *Policy) Allow(token string, holder Holder) {
-	if p.holders == nil {
-		p.holders = map[[sha256.Size]byte]Holder{}
+func (p *Policy) Allow(secret string, token Token) {
+	if p.tokens == nil {
+		p.tokens = map[[sha256.Size]byte]Token{}
 	}
-	p.holders[sha256.Sum256([]byte(token))] = holder
+	p.tokens[sha256.Sum256([]byte(secret))] = token
 }
 
 var (
@@ -54,8 +54,8 @@ var (
 )
 
 type admission struct {
-	holder Holder
-	valid  bool
+	token Token
+	valid bool
 }
 
 type admissionKey struct{}
@@ -66,33 +66,33 @@ func (p *Policy) Enter(r *http.Request) (*http.Request, *wire.Problem) {
 	if p.Loopback && isForeign(r) {
 		return r, errForeign
 	}
-	token := r.Header.Get(TokenHeader)
+	secret := r.Header.Get(TokenHeader)
 	r.Header.Del(TokenHeader)
-	if p.holders == nil && !strings.HasPrefix(r.URL.Path, tokenPrefix) {
+	if p.tokens == nil && !strings.HasPrefix(r.URL.Path, tokenPrefix) {
 		return r, nil
 	}
 	address := *r.URL
 	if rest, ok := strings.CutPrefix(address.Path, tokenPrefix); ok {
-		token, rest, _ = strings.Cut(rest, "/")
+		secret, rest, _ = strings.Cut(rest, "/")
 		address.Path = "/" + rest
-		address.RawPath = strings.TrimPrefix(address.RawPath, tokenPrefix+token)
+		address.RawPath = strings.TrimPrefix(address.RawPath, tokenPrefix+secret)
 		r.Header.Del("Referer")
 	}
-	holder, valid := p.holders[sha256.Sum256([]byte(token))]
-	r = r.WithContext(context.WithValue(r.Context(), admissionKey{}, admission{holder, valid || p.holders == nil}))
+	token, valid := p.tokens[sha256.Sum256([]byte(secret))]
+	r = r.WithContext(context.WithValue(r.Context(), admissionKey{}, admission{token, valid || p.tokens == nil}))
 	r.URL, r.RequestURI = &address, ""
 	return r, nil
 }
 
-// Identify returns the holder of an entered request's token, or why it is refused.
-func Identify(r *http.Request) (Holder, *wire.Problem) {
+// Identify returns an entered request's token, or why it is refused.
+func Identify(r *http.Request) (Token, *wire.Problem) {
 	if entered, needsToken := r.Context().Value(admissionKey{}).(admission); needsToken {
 		if !entered.valid {
-			return Holder{}, errNoToken
+			return Token{}, errNoToken
 		}
-		return entered.holder, nil
+		return entered.token, nil
 	}
-	return Holder{}, nil
+	return Token{}, nil
 }
 
 // Local refuses a request unless it comes straight from this machine, and not

@@ -21,8 +21,9 @@ var chatMediaKeys = []string{"type", "text", "image_url", "detail", "file", "fil
 
 func findInChat(r *Request, root value) {
 	r.addressTo(root.texts("model")...)
-	for r.last = range root.all("messages", items) {
-		for part := range r.last.all("content", items) {
+	for message := range root.all("messages", items) {
+		r.last = message
+		for part := range message.all("content", items) {
 			findInChatPart(r, part)
 		}
 	}
@@ -59,7 +60,8 @@ func chatMedia(part value) *Media {
 		file = part // DSH sends its images in this flat form
 	}
 	content := file.get("file_data")
-	if m.locate(content, file.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual(content) {
+	m.locate(content, file.get("file_id"))
+	if m.FileID == "" && m.URL == "" && !isVisual(content) {
 		return nil
 	}
 	return m

@@ -53,7 +53,8 @@ func findInParts(r *Request, parts value) {
 				position := len(found)
 				found, texts = append(found, m), append(texts, "")
 				m.asText = func(text string) []Edit {
-					if texts[position] = text; position < len(found)-1 {
+					texts[position] = text
+					if position < len(found)-1 {
 						return []Edit{removal}
 					}
 					return append(follow(parts, part, textPart{Text: strings.Join(texts, "\n")}), removal)
@@ -81,7 +82,8 @@ func removable(list value) iter.Seq2[*Media, Edit] {
 			if m != nil && !yield(m, removal) {
 				return
 			}
-			switch m, removal = geminiMedia(entry), replace(entry, nil); {
+			m, removal = geminiMedia(entry), replace(entry, nil)
+			switch {
 			case m == nil:
 				anyKept = true
 			case !list.isArray():

@@ -73,7 +73,8 @@ func isVisual(content value, labels ...string) bool {
 	}
 	start, _ := decodeBase64(nil, []byte(head[:min(len(head), 24)]))
 	for _, mime := range append(labels, http.DetectContentType(start)) {
-		if mime = strings.ToLower(mime); strings.HasPrefix(mime, "image/") || strings.HasPrefix(mime, "application/pdf") {
+		mime = strings.ToLower(mime)
+		if strings.HasPrefix(mime, "image/") || strings.HasPrefix(mime, "application/pdf") {
 			return true
 		}
 	}

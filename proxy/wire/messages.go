@@ -30,8 +30,9 @@ const maxBlockDepth = 8
 func findInMessages(r *Request, root value) {
 	findInParams := func(params value) {
 		r.addressTo(params.texts("model")...)
-		for r.last = range params.all("messages", items) {
-			for block := range r.last.all("content", items) {
+		for message := range params.all("messages", items) {
+			r.last = message
+			for block := range message.all("content", items) {
 				findInBlock(r, block, 0)
 			}
 		}

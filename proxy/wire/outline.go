@@ -44,14 +44,16 @@ func parse(body []byte, maxDepth int) (value, error) {
 		switch body[i] {
 		case '{', '[':
 			// gjson.Valid recurses without a limit of its own.
-			if depth++; depth > maxDepth {
+			depth++
+			if depth > maxDepth {
 				return value{}, fmt.Errorf("the request body nests deeper than %d levels (limits.jsonDepth)", maxDepth)
 			}
 		case '}', ']':
 			depth--
 		case '"':
 			start := i + 1
-			if i = closingQuote(body, start); i < 0 {
+			i = closingQuote(body, start)
+			if i < 0 {
 				return value{}, ErrInvalid
 			}
 			if i-start > longString {

@@ -24,7 +24,8 @@ func closingQuote(body []byte, start int) int {
 		if backslashes%2 == 0 {
 			return at
 		}
-		if at++; gap < crowded {
+		at++
+		if gap < crowded {
 			at = skipCrowd(body, at)
 		}
 	}

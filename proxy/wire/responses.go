@@ -27,8 +27,9 @@ func findInResponses(r *Request, root value) {
 		findInPart(r, part, "input_text")
 	}
 	for input := range root.all("input") {
-		for r.last = range input.all(items) {
-			findInItem(r, input, r.last)
+		for item := range input.all(items) {
+			r.last = item
+			findInItem(r, input, item)
 		}
 	}
 }
@@ -93,7 +94,8 @@ func findInPart(r *Request, part value, textType string) {
 		if !content.exists() {
 			content = part.get("file_url")
 		}
-		if m = (&Media{Document: true, MayBeOther: true}).locate(content, part.get("file_id")); m.FileID == "" && m.URL == "" && !isVisual(content) {
+		m = (&Media{Document: true, MayBeOther: true}).locate(content, part.get("file_id"))
+		if m.FileID == "" && m.URL == "" && !isVisual(content) {
 			return
 		}
 	default:

@@ -58,7 +58,8 @@ func (r *appendingReader) readEvent() {
 				line = fmt.Appendf(nil, "data: %s\n", changed)
 			}
 		}
-		if event = append(event, line...); len(bytes.TrimSpace(line)) == 0 {
+		event = append(event, line...)
+		if len(bytes.TrimSpace(line)) == 0 {
 			break
 		}
 	}

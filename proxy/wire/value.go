@@ -92,7 +92,8 @@ func (v value) has(key string, choices ...string) bool {
 // asking once before asking for each kind of media.
 func (v value) isText() (text bool) {
 	for kind := range v.all("type") {
-		if text = strings.HasSuffix(kind.short(), "text"); !text {
+		text = strings.HasSuffix(kind.short(), "text")
+		if !text {
 			break
 		}
 	}

@@ -83,7 +83,8 @@ func (p *Protocol) Find(urlPath string, body []byte, maxDepth int) (*Request, er
 		return nil, err
 	}
 	r := &Request{protocol: p, urlPath: urlPath, root: root}
-	if p.find(r, root); len(r.Media) > maxMedia {
+	p.find(r, root)
+	if len(r.Media) > maxMedia {
 		return nil, ErrTooManyMedia
 	}
 	return r, nil

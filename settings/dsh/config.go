@@ -34,7 +34,8 @@ func (h Home) Load() (Config, error) {
 		if err != nil {
 			return Config{}, err
 		}
-		if config.Docs[file], err = Parse(file, text); err != nil {
+		config.Docs[file], err = Parse(file, text)
+		if err != nil {
 			return Config{}, err
 		}
 	}
