@@ -153,3 +153,11 @@ func TestOneCallersBadKeyDoesNotShutTheDescriber(t *testing.T) {
 	r.wantAll(r.told(chat(inline(newImage())), "Authorization", "Bearer bad"), "is not shown")
 	r.wantAll(r.told(chat(inline(newImage()))), `by="seer"`)
 }
+
+func TestATokensAllowanceOutlivesAChangeOfSettings(t *testing.T) {
+	const oneAMinute = oneDescriber + "tokens: [{name: alice, tokenEnv: ALICE, newImagesPerMinute: 1}]\n"
+	r := start(t, oneAMinute, withTokens)
+	r.told(chat(inline(newImage())), as(alice)...)
+	r.configure(oneAMinute + "depth: quick\n")
+	r.wantRefusal(r.post(chat(inline(newImage())), as(alice)...), 429, "new images a minute")
+}

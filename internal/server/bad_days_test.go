@@ -3,6 +3,9 @@ package server
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -98,4 +101,38 @@ func TestAnOllamasAnswerIsFoundAfterARestart(t *testing.T) {
 	if ollama.Calls() != 1 {
 		t.Errorf("%d calls", ollama.Calls())
 	}
+}
+
+func TestNoImageLeavesOnceTheFileSaysOCRAlone(t *testing.T) {
+	r := start(t, noOCR+"describers: [{name: eyes, concurrency: 1, $VISION}]\n")
+	r.vision.Respond(func(fake.Call) fake.Answer {
+		r.write(noOCR + "describers: []\n") // sooner than any timer would notice
+		return fake.Answer{}
+	})
+	if told := r.told(chat(newImages(6)...)); strings.Count(told, "is not shown") < 5 {
+		t.Errorf("told: %s", told)
+	}
+	r.wantCalls(1, 0)
+}
+
+func TestAProvidersBrokenStreamIsAWarning(t *testing.T) {
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "data: start\n\n")
+		w.(http.Flusher).Flush()
+		panic(http.ErrAbortHandler)
+	}))
+	defer provider.Close()
+	r := start(t, oneDescriber, func(r *rig) { r.upstream = provider.URL })
+	if response, err := client.Do(r.request(t.Context(), "POST", chatPath, chat())); err == nil {
+		_, _ = io.Copy(io.Discard, response.Body)
+		response.Body.Close()
+	}
+	testenv.Eventually(t, "it is logged", func() bool { return strings.Contains(r.log.String(), "msg=request") })
+	r.wantAll(r.log.String(), "level=WARN msg=request", "broke off")
+}
+
+func TestAZstdWindowPastHTTPsLimitIsRefused(t *testing.T) {
+	const header = "\x28\xb5\x2f\xfd\x00\x88" // asks for 128 MiB
+	r := start(t, oneDescriber)
+	r.wantRefusal(r.post(header+"\x11\x00\x00{}", "Content-Encoding", "zstd"), 400, "8 MiB", "--long")
 }

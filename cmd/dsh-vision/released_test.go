@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
+)
+
+// releasedHome is a copy of a home that the first release set up and used. Its describer is gone.
+func releasedHome(t *testing.T) *machine {
+	m := newMachine(t, "")
+	m.home = t.TempDir()
+	if err := os.CopyFS(m.home, os.DirFS(testenv.Path("testdata/homes/format-1"))); err != nil {
+		t.Fatal(err)
+	}
+	m.file("cordis.patch.yml", []byte(strings.ReplaceAll(m.read("cordis.patch.yml"), "$DSH_HOME", m.home)))
+	return m
+}
+
+func (m *machine) read(name string) string {
+	text, _ := os.ReadFile(filepath.Join(m.home, name))
+	return string(text)
+}
+
+func (m *machine) idOf(name string) string { return describe.NewImage([]byte(m.read(name))).ID() }
+
+func TestAReleasedHomeGivesTheSameTexts(t *testing.T) {
+	m := releasedHome(t)
+	runs := strings.Split(m.read("printed.txt"), "$ ")[1:]
+	for _, run := range runs {
+		command, printed, _ := strings.Cut(run, "\n")
+		if got := m.prints("", strings.Fields(command)...); got != printed {
+			t.Errorf("%s now prints:\n%s", command, got)
+		}
+	}
+	if len(runs) != 7 {
+		t.Errorf("%d commands were run", len(runs))
+	}
+}
+
+func TestAReleasedHomeIsUndone(t *testing.T) {
+	m := releasedHome(t)
+	if printed, _, _ := outputs(m.command("status")); !strings.Contains(printed, "connected through deepseek-official, mine") {
+		t.Errorf("status prints:\n%s", printed)
+	}
+	m.prints("", "setup", "--undo", "--yes")
+	if m.read("settings.yaml") != m.read("settings-before-setup.yaml") || strings.Contains(m.read("cordis.patch.yml"), "vision") {
+		t.Errorf("DSH's files are now:\n%s\n%s", m.read("settings.yaml"), m.read("cordis.patch.yml"))
+	}
+}
+
+func TestWhatAReleaseMadeFromAnImageIsForgottenWithIt(t *testing.T) {
+	m := releasedHome(t)
+	page := regexp.MustCompile(`as an image, (\w+)`).FindStringSubmatch(m.read("printed.txt"))[1]
+	m.prints("", "cache", "clear", m.idOf("scan.pdf"), m.idOf("b.png"))
+	m.wantNoTrace(page, m.idOf("scan.pdf"), m.idOf("b.png"), "Quarterly", "released text 3", "released text 4")
+	m.prints("released text 5", "analyze", "--instructions", "Why?", m.idOf("a.png"))
+}
