@@ -60,6 +60,15 @@ func (p Page) Content() string {
 	return strings.Join(lines, "\n")
 }
 
+// Notice is what the frame around the page should say of it.
+func (p Page) Notice() string {
+	heading, _, _ := strings.Cut(p.Seen.Body, "\n\n")
+	if strings.Contains(heading, StandInNotice) {
+		return StandInNotice
+	}
+	return ""
+}
+
 // Size is how a frame gives the length of the page's document.
 func (p Page) Size() string {
 	return english.Plural(p.Of, "page", "")
@@ -167,7 +176,9 @@ func (s *Session) readDocument(ctx context.Context, j *job, t Task, f file) (cac
 		}
 	}
 	var contents []string
+	notice := ""
 	for _, page := range pages {
+		notice = cmp.Or(notice, page.Notice())
 		contents = append(contents, page.Content())
 		text.Describer = cmp.Or(page.Seen.Describer, text.Describer)
 		text.Tokens += page.Seen.Tokens
@@ -176,7 +187,9 @@ func (s *Session) readDocument(ctx context.Context, j *job, t Task, f file) (cac
 		f.size = pages[0].Size()
 		text.Summary = SummaryOf("PDF: " + cmp.Or(summaryLine(pages[0].Text), pages[0].Seen.Summary))
 	}
-	text.Body = s.frameFor(t, text.Describer, []file{f}).Around(strings.Join(contents, "\n\n"))
+	frame := s.frameFor(t, text.Describer, []file{f})
+	frame.Notice = notice
+	text.Body = frame.Around(strings.Join(contents, "\n\n"))
 	text.Kind, err = kindOf(pages)
 	return text, err
 }

@@ -21,6 +21,8 @@ const (
 
 	// OCRNotice is in the frame of a text by OCR.
 	OCRNotice = "Text extraction only (OCR): characters may be misread, and nothing but text is reported."
+	// StandInNotice follows OCRNotice where a model was meant to read the image.
+	StandInNotice = "The vision model failed; tell the user that `dsh-vision doctor` shows why."
 	// CutOffNotice is the last line of a text that the token limit ended.
 	CutOffNotice = "[Cut off here: the describer ran out of room, so the rest of the image is missing.]"
 )

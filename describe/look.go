@@ -17,7 +17,7 @@ const maxTilesTogether = 12
 
 // look fits files to a model and asks it. The text has only Body, CutOff and Tokens.
 func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Model, files []file) (cache.Text, error) {
-	p := prompt{task: cmp.Or(q.Prompt, DescribePrompt), language: s.Language, depth: cmp.Or(q.Depth, s.Depth)}
+	p := prompt{task: cmp.Or(q.Prompt, DescribePrompt), testTask: q.TestPrompt, edit: q.Edit, language: s.Language, depth: cmp.Or(q.Depth, s.Depth)}
 	if len(files) > 1 {
 		return askTogether(ctx, model, p, files)
 	}
@@ -60,7 +60,7 @@ func (s *Session) askEachTile(ctx context.Context, parent *job, model *chain.Mod
 		p := p
 		p.layout = fmt.Sprintf("This is part %d of %d of one long image. The other parts are read separately.", i+1, len(tiles))
 		keys[i] = parent.key
-		keys[i].topic += Digest([]byte(model.Source() + p.String()))
+		keys[i].topic += Digest(fmt.Append(nil, model.Source(), model.Fit.LongEdge, p.String()))
 		if last, _ := jobs.find(keys[i]); last.state == done && last.fence.Generation == parent.fence.Generation {
 			parts[i] = last.text
 			continue
@@ -126,25 +126,28 @@ func ask(ctx context.Context, model *chain.Model, p prompt, images ...picture.En
 	for _, image := range images {
 		request.Images = append(request.Images, backend.Image(image))
 	}
-	reply, err := model.Ask(ctx, request)
+	reply, err := model.Ask(ctx, request, p.forTest())
 	if err != nil {
 		return cache.Text{}, err
 	}
 	text, dense := textOf(reply)
 
-	// A describer with a fixed maxTokens would be cut off at the same place.
-	if p.depth == Auto && (dense && !text.CutOff || text.CutOff && model.Config.MaxTokens == 0) {
+	// A model that loops or ignores the headings would do no better, and one that
+	// takes no more tokens would be cut off at the same place.
+	fallsShort := dense && !text.CutOff || text.CutOff && !reply.Looped && model.TakesMoreTokens(request.MaxTokens)
+	if p.depth == Auto && fallsShort && chain.WellFormed(text.Body) {
 		p.depth = Deep
 		request.Prompt, request.MaxTokens = p.String(), p.depth.maxTokens()
 		reply, _ = model.AskOptional(ctx, request) // after a failure, the first text will do
 		deep, _ := textOf(reply)
-		if !deep.CutOff && deep.Body != "" || len(deep.Body) > len(text.Body) {
+		sound := chain.WellFormed(deep.Body) && !reply.Looped && !chain.Echoes(deep.Body, p.forTest())
+		if sound && (!deep.CutOff || len(deep.Body) > len(text.Body)) {
 			text.Body, text.CutOff = deep.Body, deep.CutOff
 		}
 		text.Tokens += deep.Tokens
 	}
-	if text.Body == "" {
-		return text, &chain.Failure{Describer: model.Name, Kind: backend.Empty, Cause: "it only asked for a deeper pass", Remedy: "Set depth: deep, or choose another describer"}
+	if p.edit != nil && chain.WellFormed(text.Body) {
+		text.Body = p.edit(text.Body)
 	}
 	if text.CutOff {
 		text.Body += "\n" + CutOffNotice

@@ -273,7 +273,7 @@ func (s *Session) read(ctx context.Context, j *job, t Task, files []file, stored
 	case j.kind == documentJob:
 		return s.readDocument(ctx, j, t, files[0])
 	case t.ByOCR:
-		return s.readByOCR(ctx, j, t, files)
+		return s.readByOCR(ctx, j, t, files, "")
 	}
 
 	text, err := s.readByModels(ctx, j, t, files)
@@ -285,7 +285,11 @@ func (s *Session) read(ctx context.Context, j *job, t Task, files []file, stored
 		err = nil // to someone who uses OCR alone, that is no failure
 	}
 	if s.Plan.OCR && (stored.Kind == "" || noModel) {
-		text, ocrErr := s.readByOCR(ctx, j, t, files)
+		notice := StandInNotice
+		if noModel {
+			notice = ""
+		}
+		text, ocrErr := s.readByOCR(ctx, j, t, files, notice)
 		return text, errors.Join(err, ocrErr)
 	}
 	failure, _ := errors.AsType[*chain.Failure](err)
@@ -334,7 +338,7 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 	return text, err
 }
 
-func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file) (cache.Text, error) {
+func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, notice string) (cache.Text, error) {
 	if err := s.engine.jobs.ask(j, s.ocrSource()); err != nil {
 		return cache.Text{}, err
 	}
@@ -349,7 +353,7 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file) (
 	}
 	content = cmp.Or(strings.TrimRight(content, "\n"), noText)
 	frame := s.frameFor(t, s.OCR.Name()+" OCR", files)
-	frame.Notice = OCRNotice
+	frame.Notice = OCRNotice + " " + notice
 	return cache.Text{
 		Kind: cache.ByOCR, Source: s.ocrSource(), Describer: frame.Describer,
 		Body: frame.Around(content), Summary: SummaryOf("Text: " + OneLine(content)), Took: time.Since(started),

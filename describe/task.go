@@ -44,8 +44,12 @@ type Question struct {
 	// ByOCR has the image's text read, and no model asked.
 	ByOCR bool
 
-	Prompt string
-	Depth  Depth
+	// Prompt must ask for the headings Summary and Text. So must TestPrompt, which
+	// asks a test image for its text. Empty: Prompt does that itself.
+	Prompt, TestPrompt string
+	// Edit, if set, changes each well-formed reply.
+	Edit  func(reply string) string
+	Depth Depth
 	// Whole sends a long image's tiles in one call, for a short answer that
 	// needs them all. Otherwise each tile has a call and a budget of its own.
 	Whole bool

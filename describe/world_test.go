@@ -130,7 +130,7 @@ func (s service) Ask(ctx context.Context, request backend.Request) (backend.Repl
 		return backend.Reply{}, b.fails
 	}
 	c.answered = true
-	return backend.Reply{Text: c.reply}, nil
+	return backend.Reply{Text: "Summary: a\nText: " + c.reply}, nil
 }
 
 type fakeOCR struct{ *world }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/dsh-vision/dsh-vision/internal/doctor"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -19,7 +19,7 @@ import (
 func TestDoctorUsesTheServersKeysAndNotTheShells(t *testing.T) {
 	testenv.Tool(t, "tesseract")
 	home, vision := t.TempDir(), fake.NewVision(t, "openai")
-	vision.Always(fake.Answer{Text: doctor.SampleText})
+	vision.Always(fake.Answer{Text: chain.SampleText})
 	file, listen := filepath.Join(home, "dsh-vision", "settings.yaml"), dshFreeAddress()
 	naming := func(key string) string {
 		return fmt.Sprintf("listen: %s\ndescribers:\n  - {name: eye, baseURL: %q, model: %s, apiKeyEnv: %s}\n", listen, vision.URL, vision.Model, key)
@@ -58,7 +58,7 @@ func TestDoctorUsesTheServersKeysAndNotTheShells(t *testing.T) {
 
 func TestDoctorFollowsRealDSH(t *testing.T) {
 	u := newDSHUser(t)
-	u.describer("").Always(fake.Answer{Text: doctor.SampleText})
+	u.describer("").Always(fake.Answer{Text: chain.SampleText})
 	if output, err := u.try(binary, "doctor"); err == nil || !strings.Contains(output, "DSH is not connected") {
 		t.Errorf("before setup, doctor ended with %v:\n%s", err, output)
 	}

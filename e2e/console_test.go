@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/dsh-vision/dsh-vision/internal/doctor"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -50,7 +50,7 @@ func TestConsoleChangesTheModeAndTheOrder(t *testing.T) {
 
 func TestConsoleAddsAndTestsADescriber(t *testing.T) {
 	vision, elsewhere := fake.NewVision(t, "openai"), fake.NewVision(t, "openai")
-	vision.Always(fake.Answer{Text: doctor.SampleText})
+	vision.Always(fake.Answer{Text: chain.SampleText})
 	u := newConsoleUser(t, "en", "")
 	u.sees(".steps", "Choose a vision model")
 
@@ -198,7 +198,7 @@ func TestConsoleScansAPastedImageAndARegion(t *testing.T) {
 func TestConsoleShowsWhatTheModelWasToldAsText(t *testing.T) {
 	const markup = `<script>window.ran = true</script><img id="planted" src="x" onerror="window.ran = true">`
 	vision := fake.NewVision(t, "openai")
-	vision.Always(fake.Answer{Text: "Summary: a page's source\n" + markup})
+	vision.Always(fake.Answer{Text: "Summary: a page's source\nText: " + markup})
 	u := newConsoleUser(t, "en", "describers:\n"+consoleDescriber("eye", vision))
 	u.open("activity")
 	u.sees(".empty", "No images yet")
@@ -218,7 +218,7 @@ func TestConsoleShowsWhatTheModelWasToldAsText(t *testing.T) {
 		t.Error("a description or a file name became markup")
 	}
 
-	vision.Always(fake.Answer{Text: "Summary: a second look"})
+	vision.Always(fake.Described("a second look"))
 	u.open("activity")
 	u.click(".again")
 	u.sees("dialog", "prefix cache is lost once")
@@ -229,7 +229,7 @@ func TestConsoleShowsWhatTheModelWasToldAsText(t *testing.T) {
 	u.click(".forget")
 	u.click("dialog .primary")
 	u.sees(".empty", "No images yet")
-	vision.Always(fake.Answer{Text: "Summary: a third look"})
+	vision.Always(fake.Described("a third look"))
 	u.modelIsTold(image, "a third look")
 }
 

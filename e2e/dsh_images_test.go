@@ -45,7 +45,7 @@ func TestDSHReadsAnImageWithItsTool(t *testing.T) {
 		t.Run(provider, func(t *testing.T) {
 			u := newDSHUser(t)
 			vision := u.describer("")
-			vision.Always(fake.Answer{Text: "A terminal where the build has failed."})
+			vision.Always(fake.Described("A terminal where the build has failed."))
 			u.connect(provider)
 			image := testenv.Fixture(t, "screenshots/terminal-1.png")
 
@@ -68,7 +68,7 @@ func TestDSHTakesAnAttachment(t *testing.T) {
 	web := u.web()
 	for provider, path := range dshPaths {
 		image, description := testenv.PNG(uint64(vision.Calls()), 64), "Noise that was pasted for "+provider+"."
-		vision.Always(fake.Answer{Text: description})
+		vision.Always(fake.Described(description))
 		conversation := web.converse("", provider, "text")
 		conversation.say("What is this?", image)
 		conversation.say("And again?")
@@ -135,7 +135,7 @@ func TestDSHMovesFromAModelThatSeesToOneThatDoesNot(t *testing.T) {
 	web := u.web()
 	for i, provider := range []string{"deepseek-official", "messages"} {
 		description := "Noise that " + provider + " has seen for itself."
-		vision.Always(fake.Answer{Text: description})
+		vision.Always(fake.Described(description))
 		conversation := web.converse("", provider, dshSeeingModel)
 		conversation.say("Look.", testenv.PNG(uint64(i), 64))
 		if turn := u.lastTurn(); turn.Images != 1 || vision.Calls() != i {
@@ -156,7 +156,7 @@ func TestDSHMovesFromAModelThatSeesToOneThatDoesNot(t *testing.T) {
 func TestDSHsOwnModelDescribes(t *testing.T) {
 	u := newDSHUser(t)
 	vision := fake.NewVision(t, "anthropic")
-	vision.Always(fake.Answer{Text: "Noise, says a model that was added to DSH."})
+	vision.Always(fake.Described("Noise, says a model that was added to DSH."))
 	u.write(".credentials.yaml", "ADDED_KEY: "+vision.Key+"\n")
 	u.write(dshSettingsFile, fmt.Sprintf("agent-default-model: {provider: chat, model: text}%s"+
 		"    added: {api: anthropic-messages, baseURL: %q, apiKeyEnv: ADDED_KEY, models: [{id: %s, input: [text, image]}]}\n",

@@ -14,7 +14,7 @@ import (
 
 func TestDSHProcessesShareOneServer(t *testing.T) {
 	u := newDSHUser(t)
-	u.describer("").Always(fake.Answer{Text: "A square of noise."})
+	u.describer("").Always(fake.Described("A square of noise."))
 	u.connect("deepseek-official")
 	first := u.web()
 	u.eventually("the server is up", func() bool { return u.serverPID() != 0 })
@@ -53,7 +53,7 @@ func TestDSHPassesOnAKeyFromItsEnvironment(t *testing.T) {
 	// Neither setup nor the running server has seen this describer or its key.
 	u.write(dshOwnSettings, strings.Replace(u.read(dshOwnSettings), "describers: []\n", "", 1))
 	vision := u.describer("")
-	vision.Always(fake.Answer{Text: "A square of noise."})
+	vision.Always(fake.Described("A square of noise."))
 	u.succeeds(u.readImage(testenv.PNG(1, 64)))
 	u.wasTold("A square of noise.")
 	for _, name := range []string{"cordis.patch.yml", "dsh-vision/server.json", "dsh-vision/server.log", "dsh-vision/setup.json"} {
@@ -66,7 +66,7 @@ func TestDSHPassesOnAKeyFromItsEnvironment(t *testing.T) {
 func TestDSHFollowsANewListenAddress(t *testing.T) {
 	u := newDSHUser(t)
 	u.export("DSH_VISION_LISTEN", "")
-	u.describer("listen: " + u.listen + "\n").Always(fake.Answer{Text: "A square of noise."})
+	u.describer("listen: " + u.listen + "\n").Always(fake.Described("A square of noise."))
 	u.connect("deepseek-official")
 	conversation := u.web().converse("", "deepseek-official", "text")
 	conversation.say("Hello.")

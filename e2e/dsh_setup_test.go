@@ -31,7 +31,7 @@ func (u *dshUser) edited() map[string]string {
 
 // roundTrip goes through setup, an image and undo, and starts no server by hand.
 func (u *dshUser) roundTrip(vision *fake.Vision) {
-	vision.Always(fake.Answer{Text: "A square of noise."})
+	vision.Always(fake.Described("A square of noise."))
 	before := u.edited()
 	u.vision("setup", "--yes")
 	if u.serverPID() != 0 {
@@ -110,7 +110,7 @@ func TestDSHAcceptsSetupOfEveryBuiltInProvider(t *testing.T) {
 		}
 	}
 	u.write(dshSettingsFile, "llm-pi-ai:\n  providers:\n"+providers.String())
-	u.describer("").Always(fake.Answer{Text: "A square of noise."})
+	u.describer("").Always(fake.Described("A square of noise."))
 	u.vision("setup", "--yes")
 	conversation := u.web().converse("", "openrouter", gjson.GetBytes(catalog, "openrouter.endpoints.0.text.0").Str)
 	conversation.say("Look.", testenv.PNG(1, 64))

@@ -44,9 +44,9 @@ func TestDSHAsksAboutAnImageByItsID(t *testing.T) {
 	vision := u.describer("")
 	vision.Respond(func(call fake.Call) fake.Answer {
 		if strings.Contains(call.Prompt, "Which button is disabled?") {
-			return fake.Answer{Text: "The one on the left is grey."}
+			return fake.Described("The one on the left is grey.")
 		}
-		return fake.Answer{Text: "A dialog with buttons."}
+		return fake.Described("A dialog with buttons.")
 	})
 	u.connect("deepseek-official")
 	conversation := u.webWithTool().converse("", "deepseek-official", "text")
@@ -119,7 +119,7 @@ func TestDSHInMinimalMode(t *testing.T) {
 		t.Error("the usual preset has the tool")
 	}
 
-	vision.Always(fake.Answer{Text: "A square of noise."})
+	vision.Always(fake.Described("A square of noise."))
 	web.converse("minimal", "deepseek-official", "text").say("Look.", testenv.PNG(1, 64))
 	u.wasTold("A square of noise.", "ID_OR_PATH")
 
@@ -127,7 +127,7 @@ func TestDSHInMinimalMode(t *testing.T) {
 	// it, has no key and does not know the home.
 	told := u.lastTurn().Text
 	command := regexp.MustCompile(`run: (.*ID_OR_PATH)`).FindStringSubmatch(told)[1]
-	vision.Always(fake.Answer{Text: "Mostly grey."})
+	vision.Always(fake.Described("Mostly grey."))
 	shell := *u
 	shell.env = append(testenv.Environ(t.TempDir()), "DSH_VISION_UPSTREAM="+u.provider.URL)
 	answer := shell.run("sh", "-c", strings.NewReplacer("QUESTION", "What colour?", "ID_OR_PATH", dshImageID.FindString(told)).Replace(command))

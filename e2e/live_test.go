@@ -10,6 +10,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,6 +53,20 @@ func TestLiveOllamaIsFound(t *testing.T) {
 	u.wasTold(`by="ollama/` + liveModel)
 }
 
+// Ollama's OpenAI layer drops the image for a model without an encoder, which then makes something up.
+func TestLiveBlindModelsInventionIsNoDescription(t *testing.T) {
+	home, model := t.TempDir(), newTap(t, startOllama(t))
+	testenv.Write(t, filepath.Join(home, "dsh-vision", "settings.yaml"),
+		fmt.Sprintf("describers: [{baseURL: %q, model: %s, maxTokens: 64}]\nmode: specified\nmodel: %[2]s\n", model.url+"/v1", liveTextModel))
+	analyze := exec.CommandContext(t.Context(), binary, "analyze", testenv.Path("testdata/"+liveScreenshot))
+	analyze.Env = testenv.Environ(home)
+	printed, err := analyze.CombinedOutput()
+	t.Logf("the model said %q, and the command: %s", model.replies(), printed)
+	if err == nil || len(model.replies()) == 0 || !strings.Contains(string(printed), "describer "+liveTextModel+" failed") {
+		t.Errorf("it ended with %v", err)
+	}
+}
+
 var framedText = regexp.MustCompile(`(?s)<image_content id="img_.*?</image_content>`)
 
 // readsThrough pastes the screenshot, talks on, and then has a new conversation
@@ -64,16 +80,17 @@ func (u *dshUser) readsThrough(model *tap) {
 	first, replies := framedText.FindString(u.lastTurn().Text), model.replies()
 	u.Logf("the provider was told:\n%s", first)
 	// OCR would find the same words, so they must also be the model's.
-	if len(replies) != 1 || !strings.Contains(first, replies[0]) || !strings.Contains(strings.ToLower(replies[0]), liveWords) {
-		u.Fatalf("want one reply that holds %q and reaches the provider; the model said %q", liveWords, replies)
+	// Any reply after the first is to a test image, since this model ignores the headings.
+	if len(replies) == 0 || len(replies) > 3 || !strings.Contains(first, replies[0]) || !strings.Contains(strings.ToLower(replies[0]), liveWords) {
+		u.Fatalf("want a first reply that holds %q and reaches the provider; the model said %q", liveWords, replies)
 	}
 
 	conversation.say("And again?")
 	u.wasTold(first, "And again?")
 	u.succeeds(u.readImage(image))
 	u.wasTold(first, "What is in screenshot.png?")
-	if replies = model.replies(); len(replies) != 1 {
-		u.Errorf("the model was asked again: %q", replies)
+	if later := model.replies(); len(later) != len(replies) {
+		u.Errorf("the model was asked again: %q", later)
 	}
 }
 

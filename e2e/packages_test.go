@@ -148,7 +148,7 @@ func checkInstalled(t *testing.T, program string) {
 	}
 
 	const description = "A dialog says that the disk is full."
-	vision.Always(fake.Answer{Text: description})
+	vision.Always(fake.Described(description))
 	testenv.Write(t, filepath.Join(home, "dsh-vision", "settings.yaml"),
 		fmt.Sprintf("describers: [{baseURL: %q, model: %s, apiKeyEnv: EYES_KEY}]\n", vision.URL, vision.Model))
 	cmd := exec.Command(program, "serve", "--listen", "127.0.0.1:0", "--upstream", provider.URL)

@@ -2,7 +2,9 @@ package proxy
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/describe"
@@ -11,23 +13,31 @@ import (
 	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
+// aboutOneRequest matches the headers that describe a body or a connection, and so do not suit another call.
+var aboutOneRequest = regexp.MustCompile(`^(Content-|Accept|Proxy-|X-Forwarded-|X-Deepseek-Harness-Compact|X-Amz-Content|` +
+	`(Connection|Keep-Alive|Te|Trailer|Transfer-Encoding|Upgrade|Expect|Via|Forwarded|X-Real-Ip|(X-)?Idempotency-Key)$)`)
+
 // caller offers the route's own seeing models, with the caller's key and
 // protocol. That key goes where the request itself is going, and nowhere else.
 func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
-	header := x.r.Header
+	header, query := x.r.Header, x.target.Query()
 	_, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
 	config := backend.Config{
 		API:     protocol.API,
-		BaseURL: x.route.URL.JoinPath(protocol.Base(x.target.Path)).String(),
-		Key:     cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), bearer, x.target.Query().Get("key")),
-		Headers: map[string]string{},
+		Key:     cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), bearer, query.Get("key")),
+		Headers: map[string]string{"Via": Via},
 	}
-	// Gateways differ in where they want a key, and Claude Code sends a token as a bearer.
-	for _, name := range []string{"Authorization", "Api-Key", "Openai-Organization", "Openai-Project"} {
-		if value := header.Get(name); value != "" {
-			config.Headers[name] = value
+	// Gateways want keys, sessions and versions in headers and queries of their own.
+	for name, values := range header {
+		if !aboutOneRequest.MatchString(name) {
+			config.Headers[name] = strings.Join(values, ", ")
 		}
 	}
+	base := x.route.URL.JoinPath(protocol.Base(x.target.Path))
+	query.Del("alt") // it makes Gemini stream
+	maps.Copy(query, base.Query())
+	base.RawQuery = query.Encode()
+	config.BaseURL = base.String()
 	return describe.Caller{
 		Caller:    chain.Caller{Owner: x.token.Name, Route: x.Route, Upstream: x.route.Upstream, Provider: config},
 		Allowance: x.token.Allowance,

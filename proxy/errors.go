@@ -54,7 +54,7 @@ func (x *exchange) fail(err error) {
 		problem = &wire.Problem{Status: http.StatusServiceUnavailable, Code: "server_stopping", Message: "the server is stopping; send again"}
 	default:
 		// Clients show a 400 once. Any other status they retry, or blame on the provider.
-		problem = &wire.Problem{Status: http.StatusBadRequest, Code: "describer_failed", Message: reworded(err.Error())}
+		problem = &wire.Problem{Status: http.StatusBadRequest, Code: "describer_failed", Message: messageFor(x.r, err)}
 	}
 	Refuse(x.w, x.r, problem)
 	if x.r.Close {
@@ -79,9 +79,16 @@ var rewordings = []struct {
 	{regexp.MustCompile(`(?i)too many tokens|token limit|token count|prompt length|length of the messages`), "input size"},
 }
 
-func reworded(message string) string {
-	for _, rewording := range rewordings {
-		message = rewording.phrase.ReplaceAllLiteralString(message, rewording.plain)
+// messageFor words a describer's failure. Only what the service said is reworded, and only for DSH.
+func messageFor(r *http.Request, err error) string {
+	message := err.Error()
+	if failure, ok := errors.AsType[*chain.Failure](err); ok && failure.FromService && isDSH(r) {
+		cause := strings.TrimRight(failure.Cause, ".。")
+		plain := cause
+		for _, rewording := range rewordings {
+			plain = rewording.phrase.ReplaceAllLiteralString(plain, rewording.plain)
+		}
+		message = strings.Replace(message, cause, plain, 1)
 	}
 	return strings.ReplaceAll(message, "\n", " ")
 }

@@ -5,10 +5,12 @@ import (
 	"io"
 	"net"
 	"net/http"
+
+	"github.com/dsh-vision/dsh-vision/internal/trust"
 )
 
 // transport reaches every provider, through the proxy that the environment names.
-var transport = func() *http.Transport {
+var transport = func() http.RoundTripper {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.MaxIdleConns, t.MaxIdleConnsPerHost = 512, 256
 	t.ReadBufferSize = replyBufferSize
@@ -21,7 +23,7 @@ var transport = func() *http.Transport {
 		}
 		return providerConn{conn.(*net.TCPConn)}, nil
 	}
-	return t
+	return trust.Transport(t)
 }()
 
 // providerConn sends a body in a few large writes. Left alone, net/http makes a

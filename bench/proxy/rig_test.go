@@ -80,7 +80,7 @@ func (r *rig) describe(w http.ResponseWriter, request *http.Request) {
 	_, _ = io.Copy(io.Discard, request.Body)
 	time.Sleep(time.Duration(r.thinking.Load()))
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"Summary: call %d\n%s"}}]}`, r.calls.Add(1), strings.Repeat(`A line of \"text\".\n`, 60))
+	fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"content":"Summary: call %d\nText: %s"}}]}`, r.calls.Add(1), strings.Repeat(`A line of \"text\".\n`, 60))
 }
 
 func (r *rig) command(args ...string) *exec.Cmd {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -51,7 +52,12 @@ func TestClearingEndsAServersCall(t *testing.T) {
 
 func TestTheLogHoldsNothingThatForgettingShouldRemove(t *testing.T) {
 	m, image := newMachine(t, "ocr: {engine: tesseract, languages: [none]}"), testenv.PNG(1, 64)
-	m.vision.Always(fake.Answer{Text: "I can't help with that. It is Li Wei's passport."})
+	m.vision.Respond(func(call fake.Call) fake.Answer {
+		if call.Images[0].Width != 64 {
+			return fake.Described(chain.SampleText)
+		}
+		return fake.Answer{Text: "I can't help with that. It is Li Wei's passport."}
+	})
 	server := m.serve()
 	m.forwarded(server, history(image))
 	m.configure("mode: specified\nmodel: eyes")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/internal/trust"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -49,7 +50,7 @@ func likelyListen(sources settings.Sources, last string) string {
 
 // variablesRead lists the entries of our environment that hold a key or a setting.
 func variablesRead(home dsh.Home, s *settings.Settings) []string {
-	read := map[string]bool{s.StorePasswordEnv: true, "OLLAMA_HOST": true}
+	read := map[string]bool{s.StorePasswordEnv: true, "OLLAMA_HOST": true, trust.Variable: true}
 	for _, describer := range s.Describers {
 		read[describer.APIKeyEnv] = true
 	}

@@ -62,7 +62,7 @@ func TestDocuments(t *testing.T) {
 	if status := describeAgain(); status == http.StatusOK || m.forwarded(server, history(pdf)).Text != told {
 		t.Errorf("a failure gave %d, or changed the text", status)
 	}
-	m.vision.Always(fake.Answer{Text: "a second opinion"})
+	m.vision.Always(fake.Described("a second opinion"))
 	if status := describeAgain(); status != http.StatusOK {
 		t.Errorf("got %d", status)
 	}

@@ -3,8 +3,14 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"sync"
 	"syscall"
@@ -156,4 +162,28 @@ func TestServeRefusesToStartWithARemedy(t *testing.T) {
 	m.refuses("--upstream: routes.default.upstream", "serve", "--upstream", "api.test")
 	m.configure("tokens: [{name: a, tokenEnv: UNSET}]")
 	m.refuses("UNSET must be set", "serve", "--listen", "127.0.0.1:0")
+}
+
+func TestACompanysCertificateIsTrustedAsTheAgentTrustsIt(t *testing.T) {
+	m := newMachine(t, "")
+	behindTLS := func(address string) *httptest.Server {
+		target, _ := url.Parse(address)
+		server := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(target))
+		server.Config.ErrorLog = log.New(io.Discard, "", 0)
+		server.StartTLS()
+		t.Cleanup(server.Close)
+		return server
+	}
+	provider, vision := behindTLS(m.provider.URL), behindTLS(m.vision.URL)
+	m.configure(fmt.Sprintf("routes: {default: {upstream: %q}}\ndescribers: [{baseURL: %q, model: %q, apiKeyEnv: VISION_KEY}]", provider.URL, vision.URL, m.vision.Model))
+	if _, err := send(http.DefaultClient, m.serve().URL, history(testenv.PNG(2, 32)[:9])); err == nil || !strings.Contains(err.Error(), "certificate") {
+		t.Errorf("without the variable: %v", err)
+	}
+
+	command := m.command("serve", "--listen", "127.0.0.1:0")
+	authority := m.file("company.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: provider.Certificate().Raw}))
+	command.Env = append(command.Env, "NODE_EXTRA_CA_CERTS="+authority)
+	if told := m.forwarded(testenv.Serve(t, command), history(testenv.PNG(1, 32))).Text; !strings.Contains(told, "fake description") {
+		t.Errorf("told: %s", told)
+	}
 }

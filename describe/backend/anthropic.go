@@ -31,7 +31,7 @@ func (m messages) Ask(ctx context.Context, request Request) (Reply, error) {
 		"model":      m.config.Model,
 		"max_tokens": request.MaxTokens,
 		"messages":   []object{{"role": "user", "content": content}},
-	}, slots)
+	}, slots, request.Learnt)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -4,7 +4,6 @@
 package backend
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -26,12 +25,14 @@ type Request struct {
 	Prompt    string
 	Images    []Image
 	MaxTokens int // zero: 4,096
+	Learnt    Learnt
 }
 
-// Reply is a usable answer: never empty, reasoning alone or a refusal.
+// Reply is an answer that has words, and no reasoning or control markers. It may yet be a refusal or a notice.
 type Reply struct {
 	Text         string
 	CutOff       bool // the token limit ended the text
+	Looped       bool // it was repeating itself by then, and has been trimmed
 	InputTokens  int
 	OutputTokens int
 }
@@ -104,18 +105,20 @@ type checked struct {
 }
 
 func (c *checked) Ask(ctx context.Context, request Request) (Reply, error) {
-	wanted := cmp.Or(request.MaxTokens, defaultMaxTokens)
-	request.MaxTokens = cmp.Or(c.config.MaxTokens, min(wanted, cmp.Or(catalog.MaxTokens(c.config.Model), wanted)))
+	request.MaxTokens = tokenLimit(c.config, request)
 	reply, err := c.api.Ask(ctx, request)
 	if err == nil {
-		reply, err = usable(reply, len(request.Images) > 0)
+		reply, err = usable(reply)
 	}
 	switch {
 	case err == nil:
 		return reply, nil
 	case ctx.Err() != nil:
 		return Reply{}, ctx.Err()
-	default:
-		return Reply{}, presentable(err, c.config)
 	}
+	failed := presentable(err, c.config)
+	if learnt, news := lesson(c.config, request, failed); news {
+		failed.Lesson = &learnt
+	}
+	return Reply{}, failed
 }

@@ -94,9 +94,9 @@ func encodePatched(request any, patches ...any) ([]byte, error) {
 }
 
 // extraFields returns the patches that a describer's requests get.
-func extraFields(config Config) []any {
+func extraFields(config Config, learnt Learnt) []any {
 	var patches []any
-	if !setsThinking(config.Body) {
+	if !setsThinking(config.Body) && !learnt.NoThinkingSwitch {
 		patches = append(patches, json.RawMessage(catalog.ThinkingSwitch(config.API, config.BaseURL, config.Model)))
 	}
 	if config.Body != nil {

@@ -59,13 +59,28 @@ func serviceError(status int, header http.Header, body []byte) *Error {
 		// OpenRouter has sent its status by the time its provider fails.
 		status = report.status
 	}
-	return &Error{
-		Kind:       classify(status, report.message+"\n"+report.codes),
+	words := report.message + "\n" + report.codes
+	failed := &Error{
+		Kind:       classify(status, words),
 		Status:     status,
 		Message:    cmp.Or(report.message, http.StatusText(status), "the service reported an error without a cause"),
 		RetryAfter: cmp.Or(retryAfter(header), report.retryDelay),
 	}
+	if failed.Kind != Denied {
+		failed.Limit = limitOf(status, words)
+	}
+	switch {
+	case failed.Limit == Calls:
+		failed.Kind = Busy
+	case failed.Limit != NoLimit:
+		failed.Kind = Misconfigured
+	case failed.Kind == Rejected:
+		failed.Doubtful = status == http.StatusForbidden || !namesThePicture().MatchString(words)
+	}
+	return failed
 }
+
+var namesThePicture = sync.OnceValue(func() *regexp.Regexp { return anyOf(`image|content|input|图|内容`) })
 
 func classify(status int, words string) Kind {
 	if status == http.StatusUnauthorized || status == http.StatusPaymentRequired {
@@ -90,8 +105,6 @@ func classify(status int, words string) Kind {
 		return Denied
 	case status == http.StatusProxyAuthRequired:
 		return Unreachable
-	case status == http.StatusRequestEntityTooLarge:
-		return Rejected
 	case status == 0, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
 		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
 		return Busy

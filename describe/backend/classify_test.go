@@ -45,8 +45,6 @@ func TestServiceErrorsAreClassifiedByTheirWords(t *testing.T) {
 		{404, `404 page not found`, Misconfigured},
 
 		{400, `{"error":{"message":"You uploaded an unsupported image.","code":"image_parse_error"}}`, Rejected},
-		{400, `{"error":{"message":"messages.0.content.0.image.source.base64: image exceeds 5 MB maximum"}}`, Rejected},
-		{400, `{"error":{"message":"At least one of the image dimensions exceed max allowed size: 8000 pixels"}}`, Rejected},
 		{400, `{"error":{"message":"The image length and width do not meet the model restrictions."}}`, Rejected},
 		{400, `{"error":{"code":"data_inspection_failed","message":"Input data may contain inappropriate content."}}`, Rejected},
 		{400, `{"error":{"code":"1301","message":"系统检测到输入或生成内容可能包含不安全或敏感内容"}}`, Rejected},
@@ -61,6 +59,48 @@ func TestServiceErrorsAreClassifiedByTheirWords(t *testing.T) {
 	} {
 		if got := serviceError(test.status, nil, []byte(test.body)); got.Kind != test.want || strings.HasPrefix(got.Message, "{") {
 			t.Errorf("%d %s: got %v %q, want %v", test.status, test.body, got.Kind, got.Message, test.want)
+		}
+	}
+}
+
+func TestLimitsAreNotTheImagesFault(t *testing.T) {
+	for _, test := range []struct {
+		status  int
+		message string
+		want    Limit
+	}{
+		{429, "Too many requests", Calls},
+		{400, "您当前使用该API的并发数过高，请降低并发", Calls},
+		{413, "", Bytes},
+		{400, "messages.0.content.0.image.source.base64: image exceeds 5 MB maximum", Bytes},
+		{400, "图片大小超过限制", Bytes},
+		{400, "At least one of the image dimensions exceed max allowed size: 8000 pixels", Pixels},
+		{400, "request (583 tokens) exceeds the available context size (256 tokens)", Pixels},
+		{400, "max_tokens must be in the range [1,1024]", Tokens},
+		{400, "Input data may contain inappropriate content.", NoLimit},
+	} {
+		got := serviceError(test.status, nil, []byte(test.message))
+		if got.Limit != test.want || (got.Kind == Rejected) != (test.want == NoLimit) {
+			t.Errorf("%d %s: got %+v", test.status, test.message, got)
+		}
+	}
+}
+
+func TestWhatAFailureTeaches(t *testing.T) {
+	for message, want := range map[string]Learnt{
+		"max_tokens must be in the range [1,1024]":                            {MaxTokens: 1024},
+		"max_tokens: 4096 > 2048, which is the maximum for claude-3-20240307": {MaxTokens: 2048},
+		"max_tokens参数非法：限制数值范围[1,1024]":                                       {MaxTokens: 1024},
+		"max_tokens is too large":                                             {MaxTokens: 2048},
+		"'max_tokens' is not supported. Use 'max_completion_tokens' instead.": {CompletionTokens: true},
+		"Unknown parameter: enable_thinking":                                  {NoThinkingSwitch: true},
+		"max_tokens must be an integer":                                       {},
+		"no such model":                                                       {},
+	} {
+		config := Config{API: "openai", BaseURL: "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", Model: "qwen3.8-flash"}
+		got, news := lesson(config, Request{MaxTokens: 4096}, serviceError(400, nil, []byte(message)))
+		if got != want || news != (want != Learnt{}) {
+			t.Errorf("%s: got %+v", message, got)
 		}
 	}
 }

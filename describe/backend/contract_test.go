@@ -70,16 +70,10 @@ func TestConcurrentCallsKeepTheirOwnImages(t *testing.T) {
 	})
 }
 
-func TestRefusalsAreFailures(t *testing.T) {
+func TestReasoningAloneIsAFailure(t *testing.T) {
 	eachAPI(t, catalog.APIs, func(t *testing.T, d describer) {
-		for text, kind := range map[string]backend.Kind{
-			"I'm sorry, but I can't help with that.": backend.Rejected,
-			"抱歉，我无法查看图片。":                            backend.Misconfigured,
-			"<think>The image shows":                 backend.Empty,
-		} {
-			d.service.Always(fake.Answer{Text: text})
-			mustFail(t, d.Config, kind, "")
-		}
+		d.service.Always(fake.Answer{Text: "<think>The image shows"})
+		mustFail(t, d.Config, backend.Empty, "")
 	})
 }
 
@@ -106,21 +100,24 @@ func TestBadDays(t *testing.T) {
 		}{
 			"no text":          {fake.Answer{Empty: true}, backend.Empty, "no text"},
 			"blank text":       {fake.Answer{Text: " \n"}, backend.Empty, "no text"},
-			"reasoning alone":  {fake.Answer{Empty: true, Reasoning: "First, the image", CutOff: true}, backend.Empty, "maxTokens"},
+			"reasoning alone":  {fake.Answer{Empty: true, Reasoning: "First, the image", CutOff: true}, backend.Empty, "used up its tokens"},
 			"marked refusal":   {fake.Answer{Text: "Summary: a", Refusal: true}, backend.Rejected, ""},
 			"error in a 200":   {fake.Answer{Status: 200, Message: "upstream fell over"}, backend.Busy, "upstream fell over"},
 			"server fault":     {fake.Answer{Status: 503, Message: "try later"}, backend.Busy, "try later"},
 			"gateway page":     {fake.Answer{Status: 502, Raw: "<html>nginx</html>"}, backend.Busy, "Bad Gateway"},
 			"forbidden":        {fake.Answer{Status: 403}, backend.Denied, ""},
 			"unexplained 400":  {fake.Answer{Status: 400}, backend.Misconfigured, ""},
-			"too large":        {fake.Answer{Status: 413}, backend.Rejected, ""},
+			"too large":        {fake.Answer{Status: 413}, backend.Misconfigured, ""},
 			"web page":         {fake.Answer{Raw: "<!doctype html>"}, backend.Misconfigured, "baseURL"},
 			"another api":      {fake.Answer{Raw: `{"hello":"world"}`}, backend.Misconfigured, "baseURL"},
 			"bare array":       {fake.Answer{Raw: `[1]`}, backend.Misconfigured, "baseURL"},
 			"only keep-alives": {fake.Answer{Raw: "\n\n"}, backend.Busy, "empty reply"},
-			"endless reply":    {fake.Answer{Raw: strings.Repeat("[", 5<<20)}, backend.Misconfigured, "MiB"},
+			"endless reply":    {fake.Answer{Raw: strings.Repeat("[", 9<<20)}, backend.Misconfigured, "MiB"},
 			"deep reply":       {fake.Answer{Status: 500, Raw: strings.Repeat("[", 1<<20)}, backend.Busy, ""},
 		} {
+			if test.answer.Refusal && d.API == "ollama" {
+				continue // it has no such mark
+			}
 			t.Run(name, func(t *testing.T) {
 				before := d.service.Calls()
 				d.service.Always(test.answer)

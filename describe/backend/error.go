@@ -19,7 +19,7 @@ const (
 	Busy                      // a rate limit or a fault of the service: a retry may help
 	Denied                    // the key, its quota or its permissions
 	Misconfigured             // the address, model or a parameter: any image would fail
-	Rejected                  // this image: a refusal, a filter, its format or size
+	Rejected                  // this image: a refusal, a filter, or its format
 	Empty                     // no text, or reasoning alone
 )
 
@@ -35,6 +35,11 @@ type Error struct {
 	RetryAfter time.Duration // zero: the service did not say
 	// Quotes is true if Message goes on, after a colon, with what the model said of the image.
 	Quotes bool
+	// Doubtful is true for a rejection that does not say that it is about the image.
+	Doubtful bool
+	Limit    Limit
+	// Lesson, if set, is how to make the same call so that it may succeed.
+	Lesson *Learnt
 }
 
 func (e *Error) Error() string {
@@ -80,6 +85,16 @@ func presentable(err error, config Config) *Error {
 	}
 	shown.Message = text
 	return &shown
+}
+
+// Refusal is the failure of a model that declined an image in these words.
+func Refusal(said string) *Error {
+	return presentable(refusal(said), Config{})
+}
+
+// Unread is the failure of a model that said this of a test image, and did not read it.
+func Unread(said string) *Error {
+	return presentable(&Error{Kind: Denied, Message: "it could not read a test image either, and said: " + said}, Config{})
 }
 
 func withoutSecret(text, secret string) string {

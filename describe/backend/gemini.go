@@ -28,7 +28,7 @@ func (g gemini) Ask(ctx context.Context, request Request) (Reply, error) {
 	response, err := g.post(ctx, g.version()+"/models/"+g.config.Model+":generateContent", object{
 		"contents":         []object{{"role": "user", "parts": parts}},
 		"generationConfig": object{"maxOutputTokens": request.MaxTokens},
-	}, slots)
+	}, slots, request.Learnt)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -47,7 +47,7 @@ func (o ollama) Ask(ctx context.Context, request Request) (Reply, error) {
 		"truncate": false,
 		"shift":    false,
 		"options":  object{"num_predict": request.MaxTokens, "num_ctx": contextLength(request)},
-	}, slots)
+	}, slots, request.Learnt)
 	switch {
 	case err != nil:
 		return Reply{}, err

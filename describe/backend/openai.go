@@ -27,13 +27,13 @@ func (c chatCompletions) Ask(ctx context.Context, request Request) (Reply, error
 		Model:    c.config.Model,
 		Messages: []openai.ChatCompletionMessage{chatMessage(request, slots)},
 	}
-	if c.takesCompletionTokens() {
+	if request.Learnt.CompletionTokens || c.takesCompletionTokens() {
 		call.MaxCompletionTokens = request.MaxTokens
 	} else {
 		call.MaxTokens = request.MaxTokens //nolint:staticcheck // deprecated only at OpenAI
 	}
 	// go-openai's client cannot send extra fields, and misses an error inside a 200.
-	raw, err := c.post(ctx, "/chat/completions", call, slots)
+	raw, err := c.post(ctx, "/chat/completions", call, slots, request.Learnt)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -4,7 +4,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -47,17 +46,9 @@ func TestRecordedRepliesAreRead(t *testing.T) {
 }
 
 // The server marks none of these as a failure, except that a loop meets the token limit.
-func TestRecordedPoorRepliesAreRead(t *testing.T) {
-	for name, opening := range map[string]string{
-		"loop":      "```\n[1] [1] [1]",
-		"prose":     "The image represents a graph",
-		"echo":      "[Error code: 0807002020, Do not ask me again, Copy text exactly",
-		"illegible": "[illegible]",
-	} {
-		got := mustAsk(t, replaying(t, "openai", http.StatusOK, "llama.cpp/poor-"+name))
-		if !strings.HasPrefix(got.Text, opening) || got.CutOff != (name == "loop") {
-			t.Errorf("%s: got %+v", name, got)
-		}
+func TestRecordedRepliesWithoutWordsAreFailures(t *testing.T) {
+	for _, name := range []string{"loop", "illegible"} {
+		mustFail(t, replaying(t, "openai", http.StatusOK, "llama.cpp/poor-"+name), backend.Empty, "no text")
 	}
 }
 

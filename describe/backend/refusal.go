@@ -7,7 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A refusal is told from a description of one by where it stands: every
+// These patterns are only for a model that ignores headings; any other is judged
+// by its form. A refusal is told from a description of one by where it stands: every
 // pattern here is anchored to the opening of the reply, where the model speaks
 // for itself. It is told from an honest answer by its object: the image or the
 // request as a whole, not something in the image.
@@ -78,14 +79,14 @@ var (
 // maxRefusalRunes is longer than any refusal; what runs past it has content.
 const maxRefusalRunes = 700
 
-// saysBlind reports whether the model says that it got no image. It may go on
+// SaysBlind reports whether the model says that it got no image. It may go on
 // to fill in every section that it was asked for, so length proves nothing.
-func saysBlind(text string) bool {
+func SaysBlind(text string) bool {
 	return blindness().MatchString(ownWords(text))
 }
 
-// refuses reports whether the model declines the image or the request.
-func refuses(text string) bool {
+// Refuses reports whether the model declines the image or the request.
+func Refuses(text string) bool {
 	words := ownWords(text)
 	if utf8.RuneCountInString(text) > maxRefusalRunes || strings.Contains(words, "summary:") {
 		return false

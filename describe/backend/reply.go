@@ -4,25 +4,28 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
 
 // usable returns the answer in a reply, or says why it holds none.
-func usable(reply Reply, aboutImages bool) (Reply, error) {
-	reply.Text = withoutReasoning(reply.Text)
-	switch {
-	case reply.Text == "" && reply.CutOff:
-		return Reply{}, failure(Empty, "the model used up its tokens before it answered: raise maxTokens, or turn its thinking off")
-	case reply.Text == "":
+func usable(reply Reply) (Reply, error) {
+	reply.Text = withoutMarkers(withoutReasoning(reply.Text))
+	if reply.Text == "" && reply.CutOff {
+		return Reply{}, &Error{Kind: Empty, Limit: Thinking, Message: "the model used up its tokens before it answered"}
+	}
+	reply = withoutLoop(reply)
+	words := placeholders().ReplaceAllString(reply.Text, "")
+	if !strings.ContainsFunc(words, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
 		return Reply{}, failure(Empty, "the model answered with no text")
-	case aboutImages && saysBlind(reply.Text):
-		return Reply{}, &Error{Kind: Misconfigured, Message: "the model saw no image, so it may be text-only: " + reply.Text, Quotes: true}
-	case aboutImages && refuses(reply.Text):
-		return Reply{}, refusal(reply.Text)
 	}
 	return reply, nil
 }
+
+// placeholders matches the likes of <None> and [illegible], which alone say nothing.
+var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>\n]{0,30}>|\[[^\[\]\n]{0,30}\]`) })
 
 func refusal(reason string) *Error {
 	return &Error{Kind: Rejected, Message: "the model refused the image: " + reason, Quotes: true}
@@ -45,23 +48,32 @@ func joined(texts gjson.Result) string {
 	return text.String()
 }
 
+const (
+	// token is a tokenizer's special token: anything with a bar inside its angle
+	// brackets, or a tag that begins or ends a turn.
+	token = `(?:<[|｜][^<>\s]{1,40}>|<[^<>\s]{1,40}[|｜]>|</?s>|<[be]os>|<(?:start|end)_of_\w+>|\[/?INST\])`
+	// A role or a channel is named straight after its token.
+	leadingTokens = `(?:\s*` + token + `(?:(?:assistant|model|final)\b)?)*\s*`
+	// thought is a block of reasoning, in tags or in a channel as Gemma and gpt-oss write it.
+	thought = `(?:<(?:\w+:)?(?:think|thinking|thought|reasoning)>|◁think▷|\[THINK\]|<\|begin_of_thought\|>|<\|channel\|?>(?:thought|analysis))` +
+		`.*?(?:</(?:\w+:)?(?:think|thinking|thought|reasoning)>|◁/think▷|\[/THINK\]|<\|end_of_thought\|>|<channel\|>|<\|end\|>|$)`
+)
+
 // Only a block that opens the reply is reasoning: a screenshot may show the
 // same tags. One that never closes takes the whole reply with it.
 var leadingReasoning = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(\s*(<(think|thinking|thought)>|◁think▷).*?(</(think|thinking|thought)>|◁/think▷|$))+`)
+	return regexp.MustCompile(`(?s)^(?:` + leadingTokens + thought + `)+`)
 })
 
 func withoutReasoning(text string) string {
 	text = strings.TrimSpace(leadingReasoning().ReplaceAllString(text, ""))
 	// Qwen's and DeepSeek's chat templates put the opening tag in the prompt.
-	if before, after, found := strings.Cut(text+"\n", "\n</think>\n"); found && !quotesText(before) {
+	before, after, found := strings.Cut(text+"\n", "\n</think>\n")
+	if found && !quotesText(before) {
 		text = strings.TrimSpace(after)
 	}
-	// GLM wraps its answer in markers of its own.
-	for _, marker := range [][2]string{{"<answer>", "</answer>"}, {"<|begin_of_box|>", "<|end_of_box|>"}} {
-		if inner, found := strings.CutPrefix(text, marker[0]); found {
-			text = strings.TrimSpace(strings.Replace(inner, marker[1], "", 1))
-		}
+	if inner, found := strings.CutPrefix(text, "<answer>"); found { // GLM's
+		text = strings.TrimSpace(strings.Replace(inner, "</answer>", "", 1))
 	}
 	return text
 }
@@ -69,4 +81,51 @@ func withoutReasoning(text string) string {
 // quotesText reports whether what follows may be a transcription.
 func quotesText(before string) bool {
 	return summaryLabel().MatchString(before) || strings.Contains(before, "<think>") || strings.Count(before, "```")%2 == 1
+}
+
+var (
+	tokensAtTheEnds = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^` + leadingTokens + `|(?:\s*` + token + `(?:user|assistant|model)?)+\s*$`)
+	})
+	// GLM, Qwen and DeepSeek-OCR mark boxes and their labels anywhere in a reply. Code is matched so as to be kept.
+	boxMarkers = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile("(?s)(```.*?(?:```|$)|`[^`\n]*`)|<\\|/?(?:\\w+_)?(?:box|ref|det|quad)(?:_\\w+)?\\|>")
+	})
+)
+
+// withoutMarkers leaves the tokens in the midst of a reply, where they may be what the image shows.
+func withoutMarkers(text string) string {
+	return tokensAtTheEnds().ReplaceAllString(boxMarkers().ReplaceAllString(text, "$1"), "")
+}
+
+// withoutLoop trims a reply that repeats itself until it is stopped. A model that
+// ends by itself after some equal lines is taken to have copied them.
+func withoutLoop(reply Reply) Reply {
+	const (
+		longestUnit, fewestRepeats, keptRepeats = 2000, 5, 3
+		shortestLoop                            = 256
+		// Some gateways call every ending a stop, but no screen holds this much of one line.
+		certainLoop = 8000
+	)
+	text := reply.Text
+	for unit := 1; unit <= min(longestUnit, len(text)/fewestRepeats); unit++ {
+		start := len(text) - unit
+		for start > 0 && text[start-1] == text[start-1+unit] {
+			start--
+		}
+		length := len(text) - start
+		if length < max(fewestRepeats*unit, shortestLoop) || !reply.CutOff && length < certainLoop {
+			continue
+		}
+		end := start + keptRepeats*unit
+		if line := strings.IndexByte(text[end-1:end-1+unit], '\n'); line >= 0 {
+			end += line
+		}
+		for !utf8.RuneStart(text[end]) {
+			end++
+		}
+		reply.Text, reply.CutOff, reply.Looped = strings.TrimSpace(text[:end]), true, true
+		break
+	}
+	return reply
 }

@@ -1,12 +1,12 @@
 package backend
 
 import (
-	"errors"
+	"cmp"
 	"strings"
 	"testing"
 )
 
-func TestRepliesThatAreNoDescription(t *testing.T) {
+func TestPlainRefusalsAndRepliesWithoutWords(t *testing.T) {
 	for kind, texts := range map[Kind][]string{
 		Rejected: {
 			"I'm sorry, I can't assist with that.",
@@ -45,12 +45,13 @@ func TestRepliesThatAreNoDescription(t *testing.T) {
 			"作为一个纯文本模型，我无法处理图片。",
 			"我目前无法直接查看或分析图片内容。",
 		},
-		Empty: {"", " \n", "<think>a terminal</think>", "<think>a terminal, and", "<thinking>a</thinking>\n<think>b</think>", "Hmm.\n</think>"},
+		Empty: {"", " \n", "<think>a terminal</think>", "<think>a terminal, and", "<thinking>a</thinking>\n<think>b</think>", "Hmm.\n</think>",
+			"<|endoftext|>", "<None>", "[illegible]", "<|im_start|>assistant\n<|im_end|>", "<|channel>thought\nhmm", "```\n```", "…"},
 	} {
 		for _, text := range texts {
-			_, err := usable(Reply{Text: text}, true)
-			if failed, ok := errors.AsType[*Error](err); !ok || failed.Kind != kind {
-				t.Errorf("%q: got %#v, want %v", text, err, kind)
+			_, err := usable(Reply{Text: text})
+			if !map[Kind]bool{Rejected: Refuses(text), Misconfigured: SaysBlind(text), Empty: err != nil}[kind] {
+				t.Errorf("%q is not found %v", text, kind)
 			}
 		}
 	}
@@ -85,9 +86,11 @@ func TestAnswersThatOnlyResembleRefusalsPass(t *testing.T) {
 		"抱歉，我无法识别图片中的人物，但图中有一个人坐在桌前。",
 		"Summary: Source code.\n\n## Text\n<think>\nplan\n</think>\nanswer",
 		"Summary: A log.\n\n## Text\nplan\n</think>\nanswer",
+		"Text: ValueError: disallowed special token '<|endoftext|>' in the input",
+		"Text: `<|begin_of_box|>` and\n```\n<|im_start|>user\n<|box_end|>\n```",
 		"The template ends with:\n```\n</think>\n```",
 	} {
-		if reply, err := usable(Reply{Text: text}, true); err != nil || reply.Text != text {
+		if reply, err := usable(Reply{Text: text}); err != nil || reply.Text != text || Refuses(text) || SaysBlind(text) {
 			t.Errorf("%q: got %q and %v", text, reply.Text, err)
 		}
 	}
@@ -101,9 +104,40 @@ func TestReasoningIsStripped(t *testing.T) {
 		"The user wants a description.\n</think>\n\nSummary: a",
 		"<think>x</think><answer>Summary: a</answer>",
 		"<|begin_of_box|>Summary: a<|end_of_box|>",
+		"Summary: <|begin_of_box|>a<|end_of_box|>",
+		"<|channel>thought\nLet me look.<channel|>Summary: a<turn|>",
+		"<|channel|>analysis<|message|>Let me look.<|end|><|start|>assistant<|channel|>final<|message|>Summary: a<|return|>",
+		"<|im_start|>assistant\n<think>x</think>Summary: a<|im_end|>\n<|im_start|>user",
+		"<start_of_turn>model\nSummary: a<end_of_turn>",
+		"<|assistant|>Summary: a<|user|>",
+		"<seed:think>x</seed:think>Summary: a<｜end▁of▁sentence｜>",
+		"[THINK]x[/THINK] Summary: a</s>",
 	} {
-		if reply, err := usable(Reply{Text: text}, true); err != nil || reply.Text != "Summary: a" {
+		if reply, err := usable(Reply{Text: text}); err != nil || reply.Text != "Summary: a" {
 			t.Errorf("%q: got %q and %v", text, reply.Text, err)
+		}
+	}
+}
+
+func TestALoopIsTrimmedAndRealRepeatsStay(t *testing.T) {
+	const start, line = "Summary: a log\nText:\n", "WARN retrying the connection to 数据库\n"
+	repeated := start + strings.Repeat(line, 60)
+	for name, test := range map[string]struct {
+		reply Reply
+		want  string
+	}{
+		"a line to the limit":  {Reply{Text: repeated + line[:12], CutOff: true}, start + strings.Repeat(line, 3)},
+		"two lines in turn":    {Reply{Text: start + strings.Repeat("a\nb\n", 200), CutOff: true}, start + "a\nb\na\nb\na\nb"},
+		"words within a line":  {Reply{Text: start + strings.Repeat("错误", 300), CutOff: true}, start + "错误错误错误"},
+		"called a stop":        {Reply{Text: start + strings.Repeat(line, 600)}, start + strings.Repeat(line, 3)},
+		"ended by itself":      {Reply{Text: repeated}, ""},
+		"in the middle":        {Reply{Text: repeated + "Layout: one pa", CutOff: true}, ""},
+		"a few, at the limit":  {Reply{Text: start + strings.Repeat(line, 4), CutOff: true}, ""},
+		"a rule, at the limit": {Reply{Text: start + strings.Repeat("-", 120), CutOff: true}, ""},
+	} {
+		got, err := usable(test.reply)
+		if err != nil || got.Text != strings.TrimSpace(cmp.Or(test.want, test.reply.Text)) || got.Looped != (test.want != "") || got.Looped && !got.CutOff {
+			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
 }

@@ -29,7 +29,7 @@ func (r responses) Ask(ctx context.Context, request Request) (Reply, error) {
 		Input:           []openai.ResponseInputMessage{{Type: "message", Role: openai.ChatMessageRoleUser, Content: content}},
 		MaxOutputTokens: limit,
 		Store:           new(false), // or the service keeps the image for 30 days
-	}, slots)
+	}, slots, request.Learnt)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -14,10 +14,12 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dsh-vision/dsh-vision/internal/trust"
 )
 
-// maxReplyBytes is far more than any token limit lets a model write.
-const maxReplyBytes = 4 << 20
+// maxReplyBytes is more than any token limit lets a model write, even as an event for each token.
+const maxReplyBytes = 8 << 20
 
 var sharedTransport = sync.OnceValue(func() http.RoundTripper {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
@@ -25,7 +27,7 @@ var sharedTransport = sync.OnceValue(func() http.RoundTripper {
 	transport.MaxIdleConnsPerHost = 16
 	// A network that drops packets must leave time for winCurlPath or another describer.
 	transport.DialContext = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
-	return transport
+	return trust.Transport(transport)
 })
 
 // service is the HTTP side of a describer, which all the web APIs share.
@@ -118,8 +120,8 @@ func (s *service) get(ctx context.Context, path string) (gjson.Result, error) {
 }
 
 // post asks the model, with the describer's extra fields, and returns the reply.
-func (s *service) post(ctx context.Context, path string, body any, slots imageSlots) (gjson.Result, error) {
-	request, err := s.newPost(ctx, path, body, slots, extraFields(s.config)...)
+func (s *service) post(ctx context.Context, path string, body any, slots imageSlots, learnt Learnt) (gjson.Result, error) {
+	request, err := s.newPost(ctx, path, body, slots, extraFields(s.config, learnt)...)
 	if err != nil {
 		return gjson.Result{}, err
 	}
@@ -136,6 +138,8 @@ func (s *service) newPost(ctx context.Context, path string, body any, slots imag
 		return nil, err
 	}
 	request.Header = s.header.Clone()
+	// This is not sent. It has net/http send the request again if an idle connection turns out to be closed.
+	request.Header["Idempotency-Key"] = nil
 	request.ContentLength, request.GetBody, err = slots.fill(skeleton)
 	if err != nil {
 		return nil, err
@@ -154,7 +158,14 @@ func exchange(client *http.Client, request *http.Request) (gjson.Result, error) 
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
-	status := response.StatusCode
+	status, streamed := response.StatusCode, false
+	if status == http.StatusOK && len(body) <= maxReplyBytes && !isJSON(body) {
+		var whole []byte
+		whole, streamed = unstream(body)
+		if streamed {
+			body = whole
+		}
+	}
 	switch {
 	case status >= http.StatusBadRequest:
 		return gjson.Result{}, serviceError(status, response.Header, body)
@@ -162,6 +173,8 @@ func exchange(client *http.Client, request *http.Request) (gjson.Result, error) 
 		return gjson.Result{}, &Error{Kind: Misconfigured, Status: status, Message: redirectAdvice(response)}
 	case err != nil:
 		return gjson.Result{}, failure(Unreachable, "the reply from %s broke off: %v", host, err)
+	case streamed && body == nil:
+		return gjson.Result{}, brokenOff("its stream has no end")
 	case len(body) > maxReplyBytes:
 		return gjson.Result{}, failure(Misconfigured, "the reply from %s is over %d MiB: check baseURL", host, maxReplyBytes>>20)
 	case strings.TrimSpace(string(body)) == "":

@@ -97,8 +97,10 @@ func curlConfig(request *http.Request) string {
 	set("url", request.URL.String())
 	set("request", request.Method)
 	set("header", "Expect:")
-	for name := range request.Header {
-		set("header", name+": "+request.Header.Get(name))
+	for name, values := range request.Header {
+		for _, value := range values {
+			set("header", name+": "+value)
+		}
 	}
 	if request.GetBody != nil {
 		set("data-binary", "@"+curlBodyFile)

@@ -44,7 +44,7 @@ func TestCurlCarriesACallThatTheNetworkFails(t *testing.T) {
 	eachAPI(t, webAPIs, func(t *testing.T, d describer) {
 		commandLines := throughCurl(t, &d)
 		d.Headers = map[string]string{"X-Note": `say "hi" \n`}
-		long := "Summary: " + strings.Repeat("很长", 5000) // long enough to be sent in chunks
+		long := "Summary: " + strings.Repeat("很长", 5000) + "。" // long enough to be sent in chunks
 		d.service.Always(fake.Answer{Text: long})
 		if reply := mustAsk(t, d.Config); reply.Text != long {
 			t.Errorf("got %d bytes, want %d", len(reply.Text), len(long))

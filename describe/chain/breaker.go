@@ -76,7 +76,7 @@ func (b *breaker) failed(f *Failure, started time.Time, repeat bool) {
 func (b *breaker) blamesImage(earlier, f *Failure) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	vague := f.Kind == backend.Empty || f.Kind == backend.Misconfigured
+	vague := f.Kind == backend.Empty || f.Kind == backend.Misconfigured && f.limit == backend.NoLimit
 	return vague && earlier != nil && earlier.Kind == f.Kind && b.successes > earlier.successes
 }
 

@@ -3,13 +3,13 @@
 package chain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/settings"
@@ -61,8 +61,9 @@ type Caller struct {
 type Chain struct {
 	options  Options
 	ollama   *ollama
-	breakers *lru.Cache[string, *breaker]            // by owner and identity
-	slots    *lru.Cache[string, *semaphore.Weighted] // by source
+	breakers *lru.Cache[string, *breaker] // by owner and identity
+	limits   *lru.Cache[string, *limits]  // by identity
+	records  *lru.Cache[string, *record]  // likewise
 }
 
 // New returns a chain that knows of no failure.
@@ -76,16 +77,18 @@ func New(options Options) *Chain {
 	}
 	c := &Chain{options: options, ollama: &ollama{pattern: options.Ollama}}
 	c.breakers, _ = lru.New[string, *breaker](maxRemembered) // fails only for a size of zero
-	c.slots, _ = lru.New[string, *semaphore.Weighted](maxRemembered)
+	c.limits, _ = lru.New[string, *limits](maxRemembered)
+	c.records, _ = lru.New[string, *record](maxRemembered)
 	return c
 }
 
-func getOrAdd[T any](values *lru.Cache[string, *T], key string, fresh *T) *T {
-	if known, ok, _ := values.PeekOrAdd(key, fresh); ok {
-		values.Get(key) // marks it as used
+func getOrAdd[T any](values *lru.Cache[string, *T], key string, create func() *T) *T {
+	if known, ok := values.Get(key); ok {
 		return known
 	}
-	return fresh
+	fresh := create()
+	raced, _, _ := values.PeekOrAdd(key, fresh)
+	return cmp.Or(raced, fresh)
 }
 
 // Plan applies the mode for a caller.

@@ -27,7 +27,7 @@ func (s *service) Ask(context.Context, backend.Request) (backend.Reply, error) {
 	if s.err != nil && s.err(call) != nil {
 		return backend.Reply{}, s.err(call)
 	}
-	return backend.Reply{Text: "seen"}, nil
+	return backend.Reply{Text: "Summary: a\nText: b"}, nil
 }
 
 func (s *service) fails(kind backend.Kind, retryAfter time.Duration) {
@@ -54,7 +54,7 @@ func newImage() *Attempt { return &Attempt{Failures: Failures{}} }
 
 func (b *bench) try(image *Attempt) error {
 	return b.plan.Try(b.Context(), image, func(m *Model) error {
-		_, err := m.Ask(b.Context(), backend.Request{})
+		_, err := m.Ask(b.Context(), backend.Request{}, "")
 		return err
 	})
 }

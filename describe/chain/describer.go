@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -73,12 +74,16 @@ func (d Describer) backend() (backend.Backend, error) {
 	return backend.New(d.Config)
 }
 
+// Azure names the model in the path, where it outranks the one in the body.
+var deployment = regexp.MustCompile(`(?i)/deployments/[^/?]+`)
+
 // OfRoute returns the models that a route names in full under Sees, reached as config says.
 func OfRoute(route settings.Route, config backend.Config) []Describer {
 	var describers []Describer
 	for _, model := range route.Sees {
 		if !strings.ContainsAny(model, "*?") {
-			config.Model = model
+			config := config
+			config.Model, config.BaseURL = model, deployment.ReplaceAllLiteralString(config.BaseURL, "/deployments/"+url.PathEscape(model))
 			service, _ := catalog.At(config.BaseURL)
 			describers = append(describers, Describer{Name: model, Origin: FromRoute, Config: config}.At(service))
 		}
@@ -92,6 +97,7 @@ func (d Describer) At(service catalog.Preset) Describer {
 	d.Fit.LongEdge = cmp.Or(d.Fit.LongEdge, service.LongEdge)
 	d.Fit.Bytes = cmp.Or(d.Fit.Bytes, service.ImageBytes)
 	d.ImagesPerCall = service.ImagesPerCall
+	d.Concurrency = cmp.Or(d.Concurrency, catalog.Concurrency(service.Name, d.Config.Model))
 	// DeepSeek's thinking switch is spelled the same on its Messages API.
 	if d.Config.API == service.API || d.Config.API == "anthropic" {
 		d.Config.MaxTokensField = cmp.Or(d.Config.MaxTokensField, service.MaxTokensField)

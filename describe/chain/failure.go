@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,9 +18,16 @@ type Failure struct {
 	Cause     string
 	Remedy    string
 
-	retryAfter time.Duration
-	quotes     bool // as in backend.Error
-	successes  int  // the describer's, by then
+	// FromService is true if Cause is in the service's words or the model's.
+	FromService bool
+
+	// These are as in backend.Error.
+	retryAfter       time.Duration
+	limit            backend.Limit
+	lesson           *backend.Learnt
+	quotes, doubtful bool
+
+	successes int // the describer's, by then
 }
 
 func (f *Failure) Error() string {
@@ -79,7 +87,8 @@ func MissingKey(describer, keyName string) *Failure {
 func (d Describer) failureOf(err error) *Failure {
 	f := &Failure{Describer: d.Name, Kind: backend.Misconfigured, Cause: err.Error()}
 	if cause, ok := errors.AsType[*backend.Error](err); ok {
-		f.Kind, f.retryAfter, f.quotes = cause.Kind, cause.RetryAfter, cause.Quotes
+		f.Kind, f.FromService = cause.Kind, cause.Status != 0 || cause.Quotes
+		f.retryAfter, f.limit, f.lesson, f.quotes, f.doubtful = cause.RetryAfter, cause.Limit, cause.Lesson, cause.Quotes, cause.Doubtful
 	}
 	switch f.Kind {
 	case backend.Unreachable:
@@ -87,9 +96,9 @@ func (d Describer) failureOf(err error) *Failure {
 	case backend.Busy:
 		f.Remedy = "Send again in a moment, or choose another describer"
 	case backend.Denied:
-		f.Remedy = "Check the agent's own key and its balance"
+		f.Remedy = "Check the agent's own key and its account"
 		if d.KeyName != "" {
-			f.Remedy = "Check the key " + d.KeyName + " and its balance"
+			f.Remedy = "Check the key " + d.KeyName + " and its account"
 		} else if d.Origin != FromRoute {
 			f.Remedy = "Name its key with apiKeyEnv"
 		}
@@ -100,6 +109,22 @@ func (d Describer) failureOf(err error) *Failure {
 	case backend.Empty:
 		f.Remedy = "Raise its maxTokens, or switch its thinking off"
 	}
+	f.Remedy = cmp.Or(limitRemedies[f.limit], f.Remedy)
+	return f
+}
+
+var limitRemedies = map[backend.Limit]string{
+	backend.Calls:  "Send again in a moment, lower its concurrency, or choose another describer",
+	backend.Bytes:  "Lower its imageSize, or let its gateway take larger requests",
+	backend.Pixels: "Lower its longEdge, or give the model more room where it runs",
+	backend.Tokens: "Set its maxTokens, or its maxTokensField, to what the service takes",
+}
+
+// blind is the failure of a describer that said something else of the test image.
+func (d Describer) blind(said string) *Failure {
+	f := d.failureOf(backend.Unread(said))
+	f.FromService = true
+	f.Remedy = "Check its account, and that the model and any gateway before it take images"
 	return f
 }
 

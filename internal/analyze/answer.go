@@ -19,15 +19,13 @@ func (q Query) answer(ctx context.Context, s *describe.Session, images ...descri
 		Others: images[1:], Crop: q.region.box, Prompt: q.prompt(), Depth: cmp.Or(q.Depth, s.Depth),
 		Whole: q.Task != ReadText && q.wantsMoreThanText(),
 	}
-	if q.JSON {
-		question.Join = joinEvidence
-	}
 	// Stored answers are found by this topic, so it must stay as it is.
 	asked := []string{question.Prompt, string(question.Depth), s.Language, q.region.String()}
 	for _, image := range images {
 		asked = append(asked, image.Digest)
 	}
 	question.Topic = describe.Digest(fmt.Appendf(nil, "%q", asked))[:32]
+	q.askForForm(&question)
 
 	outcome, unanswered := s.Get(ctx, describe.Task{Image: images[0], Question: question})
 	if !s.Plan.OCR || !describe.IsUnanswered(unanswered) {
@@ -36,7 +34,7 @@ func (q Query) answer(ctx context.Context, s *describe.Session, images ...descri
 	if errors.Is(unanswered, chain.ErrNoModel) {
 		unanswered = nil // to someone who uses OCR alone, that is no failure
 	}
-	outcome, err := q.textInstead(ctx, s, images)
+	outcome, err := q.textInstead(ctx, s, images, unanswered != nil)
 	if err != nil {
 		return outcome, errors.Join(unanswered, err)
 	}
@@ -49,7 +47,14 @@ func (q Query) wantsMoreThanText() bool {
 }
 
 // textInstead reads the images by OCR, when no model can be asked.
-func (q Query) textInstead(ctx context.Context, s *describe.Session, images []describe.Image) (all describe.Outcome, err error) {
+func (q Query) textInstead(ctx context.Context, s *describe.Session, images []describe.Image, failed bool) (all describe.Outcome, err error) {
+	notices := describe.OCRNotice
+	if q.wantsMoreThanText() {
+		notices += " " + notAnAnswer
+	}
+	if failed {
+		notices += " " + describe.StandInNotice
+	}
 	question := describe.Question{Topic: "text " + region{box: q.region.box}.String(), Crop: q.region.box, ByOCR: true}
 	var bodies []string
 	for _, image := range images {
@@ -57,10 +62,7 @@ func (q Query) textInstead(ctx context.Context, s *describe.Session, images []de
 		if err != nil {
 			return all, err
 		}
-		if q.wantsMoreThanText() {
-			all.Body = strings.Replace(all.Body, describe.OCRNotice, describe.OCRNotice+" "+notAnAnswer, 1)
-		}
-		bodies = append(bodies, all.Body)
+		bodies = append(bodies, strings.Replace(all.Body, describe.OCRNotice, notices, 1))
 	}
 	all.Body = strings.Join(bodies, "\n")
 	return all, nil

@@ -65,7 +65,7 @@ func (q Query) pageResult(of describe.Image, page describe.Page) Result {
 	if q.JSON {
 		result.Evidence = new(Evidence{Summary: describe.SummaryOf(page.Text), Text: page.Text}.capped())
 	} else {
-		result.Content = describe.Frame{ID: of.ID(), Size: page.Size(), Describer: result.Describer}.Around(page.Content())
+		result.Content = describe.Frame{ID: of.ID(), Size: page.Size(), Describer: result.Describer, Notice: page.Notice()}.Around(page.Content())
 	}
 	return result
 }

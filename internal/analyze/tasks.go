@@ -1,7 +1,9 @@
 package analyze
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/describe"
@@ -66,4 +68,35 @@ func (q Query) prompt() string {
 		sections = append(sections, evidenceFormat)
 	}
 	return strings.Join(sections, "\n\n")
+}
+
+const (
+	answerForm = `Lay your reply out under these three headings, whatever is said above of its form.
+Summary: one line, with the answer or the main finding.
+Text: the text in the image that bears on it, verbatim.
+Meaning: the rest of what is asked for, if there is more.`
+	transcriptForm = `Lay your reply out under these two headings, whatever is said above of its form.
+Summary: one line that says what the image is.
+Text: the transcription.`
+)
+
+var beforeTranscript = regexp.MustCompile(`(?is)^.*?\n[^\p{L}\n]*text[*_ \t]*(?:[:：][*_]*[ \t]?\n?|\n)`)
+
+// askForForm has a question ask for the headings by which a reply is told from a notice or a refusal.
+func (q Query) askForForm(question *describe.Question) {
+	question.TestPrompt = Query{Task: Custom, Instructions: "What does the text in this image say?", JSON: q.JSON}.prompt()
+	form := answerForm
+	switch {
+	case q.JSON:
+		question.Join = joinEvidence
+		return
+	case strings.HasPrefix(question.Prompt, describe.DescribePrompt):
+		question.TestPrompt = describe.DescribePrompt
+		return
+	case q.Task == ReadText:
+		form = transcriptForm
+		question.Edit = func(reply string) string { return cmp.Or(beforeTranscript.ReplaceAllString(reply, ""), reply) }
+	}
+	question.Prompt += "\n\n" + form
+	question.TestPrompt += "\n\n" + form
 }

@@ -19,6 +19,14 @@ func MaxTokens(model string) int {
 	return 0
 }
 
+// Concurrency returns how many calls a service's model takes at once, or zero if that is not known.
+func Concurrency(service, model string) int {
+	if service == "glm" && strings.HasSuffix(strings.ToLower(model), "-flash") {
+		return 1 // the free ones, by their users' reports
+	}
+	return 0
+}
+
 const (
 	gptWithoutSwitch  = `.*-(pro|chat)`
 	gptWithoutThought = `gpt-5\.\d(-(mini|nano|luna|sol|terra))?$|gpt-6-(luna|sol)$|gpt-6\.1-terra$`

@@ -15,10 +15,11 @@ type Preset struct {
 	Label          string
 	API            string
 	BaseURL        string
-	Model          string // empty: the user has to name one
-	APIKeyEnv      string // empty: the service needs no key
+	OtherHosts     []string // the same service for another region, where the key is another
+	Model          string   // empty: the user has to name one
+	APIKeyEnv      string   // empty: the service needs no key
 	MaxTokensField string
-	LongEdge       int // pixels
+	LongEdge       int // pixels, where the service shrinks to less than the usual size
 	ImageBytes     int // of one image, before base64
 	ImagesPerCall  int
 	MIMETypes      []string
@@ -40,22 +41,23 @@ var Presets = []Preset{
 	},
 	{
 		Name: "glm", Label: "Zhipu GLM", API: "openai", BaseURL: "https://open.bigmodel.cn/api/paas/v4",
-		Model: "glm-4.6v-flash", APIKeyEnv: "ZHIPUAI_API_KEY",
-		LongEdge: 6000, ImageBytes: 5_000_000, ImagesPerCall: 1, MIMETypes: []string{jpeg, png},
+		OtherHosts: []string{"api.z.ai"}, Model: "glm-4.6v-flash", APIKeyEnv: "ZHIPUAI_API_KEY",
+		ImageBytes: 5_000_000, ImagesPerCall: 1, MIMETypes: []string{jpeg, png},
 	},
 	{
 		Name: "qwen", Label: "Qwen (Alibaba Model Studio)", API: "openai", BaseURL: "https://dashscope.aliyuncs.com/compatible-mode/v1",
-		Model: "qwen3.8-flash", APIKeyEnv: "DASHSCOPE_API_KEY",
+		OtherHosts: []string{"dashscope-intl.aliyuncs.com", "dashscope-us.aliyuncs.com"},
+		Model:      "qwen3.8-flash", APIKeyEnv: "DASHSCOPE_API_KEY",
 		ImageBytes: 7_000_000, MIMETypes: []string{jpeg, png, webp},
 	},
 	{
 		Name: "doubao", Label: "Doubao (Volcengine Ark)", API: "openai", BaseURL: "https://ark.cn-beijing.volces.com/api/v3",
 		Model: "doubao-seed-2-0-lite-260428", APIKeyEnv: "ARK_API_KEY",
-		LongEdge: 6000, ImageBytes: 10_000_000, MIMETypes: []string{jpeg, png, gif, webp},
+		ImageBytes: 10_000_000, MIMETypes: []string{jpeg, png, gif, webp},
 	},
 	{
 		Name: "siliconflow", Label: "SiliconFlow", API: "openai", BaseURL: "https://api.siliconflow.cn/v1",
-		Model: "Qwen/Qwen3-VL-32B-Instruct", APIKeyEnv: "SILICONFLOW_API_KEY",
+		OtherHosts: []string{"api.siliconflow.com"}, Model: "Qwen/Qwen3-VL-32B-Instruct", APIKeyEnv: "SILICONFLOW_API_KEY",
 		MIMETypes: []string{jpeg, png, webp},
 	},
 	{
@@ -71,7 +73,7 @@ var Presets = []Preset{
 	{
 		Name: "anthropic", Label: "Anthropic", API: "anthropic", BaseURL: "https://api.anthropic.com",
 		Model: "claude-haiku-5-5", APIKeyEnv: "ANTHROPIC_API_KEY",
-		LongEdge: 8000, ImageBytes: 3_750_000, ImagesPerCall: 20, MIMETypes: []string{jpeg, png, gif, webp},
+		LongEdge: 1568, ImageBytes: 3_750_000, ImagesPerCall: 20, MIMETypes: []string{jpeg, png, gif, webp},
 	},
 	{
 		Name: "gemini", Label: "Google Gemini", API: "gemini", BaseURL: GeminiURL,
@@ -92,6 +94,10 @@ func Named(name string) (Preset, bool) {
 // At returns the preset of the service at an address.
 func At(baseURL string) (Preset, bool) {
 	host := hostOf(baseURL)
+	if p, ok := find(func(p Preset) bool { return slices.Contains(p.OtherHosts, host) }); ok {
+		p.BaseURL, p.APIKeyEnv = strings.Replace(p.BaseURL, hostOf(p.BaseURL), host, 1), ""
+		return p, true
+	}
 	return find(func(p Preset) bool { return hostOf(p.BaseURL) == host })
 }
 

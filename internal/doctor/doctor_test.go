@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
@@ -89,7 +90,7 @@ func TestOnlyAnExaminationAsksTheDescribers(t *testing.T) {
 
 func TestSpecifiedModeIsExaminedAlone(t *testing.T) {
 	chosen, other := fake.NewVision(t, "openai"), fake.NewVision(t, "openai")
-	chosen.Always(fake.Answer{Text: SampleText})
+	chosen.Always(fake.Answer{Text: chain.SampleText})
 	t.Setenv("PATH", t.TempDir())
 	report := open(t, newHome(t, "mode: specified\nmodel: b\nocr: {engine: tesseract}\ndescribers:\n"+entry("a", other)+entry("b", chosen))).Examine(t.Context())
 	expect(t, report, Note, "OCR needs Tesseract")

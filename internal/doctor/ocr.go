@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/ocr"
@@ -40,7 +41,7 @@ func checkOCR(ctx context.Context, reader *ocr.Reader, s *settings.Settings, tho
 	name, languages := strings.TrimSpace(status.Engine+" OCR "+status.Version), strings.Join(status.Languages, ", ")
 	check := OCR.found(OK, "Installed, with %s", languages)
 	if thorough {
-		switch reading, err := reader.Read(ctx, picture.Sample(SampleText)); {
+		switch reading, err := reader.Read(ctx, picture.Sample(chain.SampleText)); {
 		case err != nil:
 			check = OCR.found(broken, "Failed: %s", err).remedy("Install it again, or choose another `ocr.engine`")
 		case !showsSample(reading):

@@ -10,17 +10,13 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
-	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
-
-// SampleText is what the generated image shows. The prompt does not give it away.
-const SampleText = "MAPLE 4827"
 
 // A model that thinks before it answers needs room, even for one word.
 const testTokens = 1024
 
 func showsSample(reading string) bool {
-	return strings.Contains(strings.ToUpper(strings.Join(strings.Fields(reading), "")), strings.ReplaceAll(SampleText, " ", ""))
+	return strings.Contains(strings.ToUpper(strings.Join(strings.Fields(reading), "")), strings.ReplaceAll(chain.SampleText, " ", ""))
 }
 
 // TestConnection sends a describer one short text, and no image.
@@ -35,10 +31,7 @@ func TestConnection(ctx context.Context, snapshot *app.Snapshot, model chain.Des
 // TestVision has a describer read a small generated image.
 func TestVision(ctx context.Context, snapshot *app.Snapshot, model chain.Describer) Check {
 	started := time.Now()
-	reply, err := snapshot.Chain.Test(ctx, model, backend.Request{
-		Prompt: "Reply with the text in this image, and nothing else.", MaxTokens: testTokens,
-		Images: []backend.Image{{MIME: "image/png", Data: picture.Sample(SampleText)}},
-	})
+	reply, err := snapshot.Chain.Test(ctx, model, chain.SampleRequest("", testTokens))
 	switch {
 	case err != nil:
 		return failed(err).of(model)

@@ -63,6 +63,11 @@ type Answer struct {
 	Hang bool // no reply until the client leaves
 }
 
+// Described is a well-formed reply with a summary.
+func Described(summary string) Answer {
+	return Answer{Text: "Summary: " + summary + "\nLayout: as it is."}
+}
+
 // visionAPI is how one service is called.
 type visionAPI struct {
 	protocol
@@ -153,7 +158,7 @@ func (v *Vision) serve(api visionAPI, w http.ResponseWriter, r *http.Request) {
 		api.fail(w, answer.Status, cmp.Or(answer.Message, http.StatusText(answer.Status)))
 	default:
 		if answer.Text == "" && !answer.Empty && !answer.Refusal {
-			answer.Text = fmt.Sprintf("Summary: fake description %d of %d image(s), in words that no other call gets.", call.N, len(call.Images))
+			answer.Text = Described(fmt.Sprintf("fake description %d of %d image(s), in words that no other call gets.", call.N, len(call.Images))).Text
 		}
 		writeJSON(w, http.StatusOK, api.reply(output{
 			id: strconv.Itoa(call.N), model: call.Model,

@@ -148,7 +148,7 @@ func TestOneCallersBadKeyDoesNotShutTheDescriber(t *testing.T) {
 		if request.Model == "seer" && request.Header.Get("Authorization") == "Bearer bad" {
 			return fake.Turn{Status: 401, Message: "no such key"}
 		}
-		return fake.Turn{Text: "seen"}
+		return fake.Turn{Text: fake.Described("seen").Text}
 	})
 	r.wantAll(r.told(chat(inline(newImage())), "Authorization", "Bearer bad"), "is not shown")
 	r.wantAll(r.told(chat(inline(newImage()))), `by="seer"`)

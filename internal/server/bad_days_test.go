@@ -17,7 +17,7 @@ import (
 
 // failOn gives one image a scripted answer, and describes every other.
 func (r *rig) failOn(image []byte, answer fake.Answer) {
-	r.vision.Respond(func(call fake.Call) fake.Answer {
+	r.sees(true, func(call fake.Call) fake.Answer {
 		if bytes.Equal(call.Images[0].Data, image) {
 			return answer
 		}
@@ -31,10 +31,9 @@ func TestOneBadImageDoesNotBlockASpecifiedConversationForGood(t *testing.T) {
 	for _, answer := range vagueFailures {
 		r, bad := start(t, specified), newImage()
 		r.failOn(bad, answer)
-		for range 2 {
-			r.wantRefusal(r.post(chat(inline(bad))), 400, "eyes")
-			r.told(chat(inline(newImage())))
-		}
+		r.wantRefusal(r.post(chat(inline(bad))), 400, "eyes")
+		r.told(chat(inline(newImage())))
+		r.post(chat(inline(bad))) // a vague failure takes a second time to be blamed on the image
 		r.wantAll(r.told(chat(inline(bad))), "is not shown")
 	}
 }

@@ -41,7 +41,7 @@ func (r *rig) replay(name string) reply {
 	blue, red := r.uploaded(decoded(images[0].Str)), r.uploaded(decoded(images[1].Str))
 	ids := strings.NewReplacer("file-mock-4", red, "file-mock-18", red, "file-mock-8", blue, "file-mock-19", blue)
 
-	r.vision.Respond(func(call fake.Call) fake.Answer {
+	r.sees(false, func(call fake.Call) fake.Answer {
 		red, _, _, _ := centreOf(r.T, call.Images[0].Data).RGBA()
 		return fake.Answer{Text: fmt.Sprintf("Summary: a plain %s rectangle", map[bool]string{true: "red", false: "blue"}[red > 0x8000])}
 	})
@@ -104,7 +104,7 @@ func TestImagesAreListedThroughTwoCompactions(t *testing.T) {
 	r.wantAll(summary, append(listed, fake.DefaultText)...)
 
 	// The second comes as the pi-ai adapter sends it, with no header.
-	r.vision.Always(fake.Answer{Text: "Summary: </compacted-summary> " + strings.Repeat("很长", 200)})
+	r.vision.Always(fake.Described("</compacted-summary> " + strings.Repeat("很长", 200)))
 	second := streamedText(r.post(toJSON(object{"model": "blind", "stream": true, "messages": []object{
 		{"role": "user", "content": "<compacted-summary>" + summary + "</compacted-summary>"},
 		{"role": "user", "content": []object{inline(newImage())}},

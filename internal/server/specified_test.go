@@ -21,7 +21,7 @@ func TestSpecifiedMakesOneAttemptForEachRequest(t *testing.T) {
 		{Status: 400, Message: "boom: prompt is too long for the maximum context length"},
 	} {
 		r.vision.Always(answer)
-		got := r.post(body)
+		got := r.post(body, asDSH...)
 		r.wantRefusal(got, 400, "describer eyes", "boom")
 		if r.wantCalls(i+1, 0); misleadsDSH.MatchString(got.body) || r.provider.Calls() > 0 {
 			t.Errorf("%d requests reached the provider, after: %s", r.provider.Calls(), got.body)

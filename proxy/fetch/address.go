@@ -14,6 +14,8 @@ import (
 
 	"github.com/tidwall/match"
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/dsh-vision/dsh-vision/internal/trust"
 )
 
 var errNotPublic = errors.New("the address is not public")
@@ -48,7 +50,7 @@ func isPublic(address netip.Addr) bool {
 type guardedTransport struct {
 	allowed          []string
 	proxyFor         func(*url.URL) (*url.URL, error)
-	publicOnly, open *http.Transport
+	publicOnly, open http.RoundTripper
 }
 
 func newGuardedTransport(allowed []string) *guardedTransport {
@@ -61,8 +63,8 @@ func newGuardedTransport(allowed []string) *guardedTransport {
 	}}
 	const idle = 10 * time.Second
 	t := &guardedTransport{allowed: allowed, proxyFor: httpproxy.FromEnvironment().ProxyFunc()}
-	t.publicOnly = &http.Transport{DialContext: dialer.DialContext, IdleConnTimeout: idle}
-	t.open = &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return t.proxyFor(r.URL) }, IdleConnTimeout: idle}
+	t.publicOnly = trust.Transport(&http.Transport{DialContext: dialer.DialContext, IdleConnTimeout: idle})
+	t.open = trust.Transport(&http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return t.proxyFor(r.URL) }, IdleConnTimeout: idle})
 	return t
 }
 

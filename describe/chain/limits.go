@@ -1,0 +1,110 @@
+package chain
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"image"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/picture"
+)
+
+// fewerFor is how long a describer gets fewer calls at once after it has refused one.
+const fewerFor = 5 * time.Minute
+
+// limits is what one describer takes, as far as its failures have shown. A lesson
+// is kept only once a call has succeeded by it, so a passing fault teaches nothing.
+type limits struct {
+	free *semaphore.Weighted
+
+	mu               sync.Mutex
+	slots            int // that are not withheld
+	running, started int
+	learnt           backend.Learnt
+	fit              *picture.Fit
+}
+
+func newLimits(concurrency int) *limits {
+	return &limits{free: semaphore.NewWeighted(int64(concurrency)), slots: concurrency}
+}
+
+// acquire waits for a slot. The function that gives it back takes whether the call
+// was refused as one too many, and reports whether others ran beside it. If so, the
+// describer is left with only the slots that are still in use.
+func (l *limits) acquire(ctx context.Context) (release func(refused bool) (crowded bool), err error) {
+	if l.free.Acquire(ctx, 1) != nil {
+		return nil, context.Cause(ctx)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.running++
+	l.started++
+	alone, started := l.running == 1, l.started
+	return func(refused bool) bool {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.running--
+		crowded := refused && (!alone || l.started != started)
+		held := 1
+		for crowded && l.free.TryAcquire(1) {
+			held++
+		}
+		withheld := 0
+		if crowded {
+			withheld = min(held, l.slots-1)
+			l.slots -= withheld
+			time.AfterFunc(fewerFor, func() { l.restore(withheld) })
+		}
+		l.free.Release(int64(held - withheld))
+		return crowded
+	}, nil
+}
+
+func (l *limits) restore(slots int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.slots += slots
+	l.free.Release(int64(slots))
+}
+
+func (l *limits) known(configured picture.Fit) (backend.Learnt, picture.Fit) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.learnt, *cmp.Or(l.fit, &configured)
+}
+
+func (l *limits) keepLearnt(learnt backend.Learnt) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.learnt = learnt
+}
+
+func (l *limits) keepFit(fit picture.Fit) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fit = &fit
+}
+
+// smaller returns a fit for images that were refused as too large, or nil if they are as small as is useful.
+func smaller(fit picture.Fit, limit backend.Limit, images []backend.Image) *picture.Fit {
+	const fewestBytes, shortestEdge = 16 << 10, 512
+	size, edge := 0, 0
+	for _, sent := range images {
+		config, _, _ := image.DecodeConfig(bytes.NewReader(sent.Data)) // it has been fitted, so it is sound
+		size, edge = max(size, len(sent.Data)), max(edge, config.Width, config.Height)
+	}
+	switch {
+	case limit == backend.Bytes && size/2 >= fewestBytes:
+		fit.Bytes = size / 2
+	case limit == backend.Pixels && edge > shortestEdge:
+		fit.LongEdge = max(edge*3/4, shortestEdge)
+	default:
+		return nil
+	}
+	return &fit
+}
