@@ -78,7 +78,7 @@ func (u *dshUser) readsThrough(model *tap) {
 	conversation.say("What is this?", image)
 
 	first, replies := framedText.FindString(u.lastTurn().Text), model.replies()
-	u.Logf("the provider was told:\n%s", first)
+	u.Logf("the model said %q, and the provider was told:\n%s", replies, first)
 	// OCR would find the same words, so they must also be the model's.
 	// Any reply after the first is to a test image, since this model ignores the headings.
 	if len(replies) == 0 || len(replies) > 3 || !strings.Contains(first, replies[0]) || !strings.Contains(strings.ToLower(replies[0]), liveWords) {
@@ -110,7 +110,12 @@ func newTap(t *testing.T, server string) *tap {
 	tap := &tap{}
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ModifyResponse = tap.keep
-	front := httptest.NewServer(proxy)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// net/http closes a body once its reply begins, which can break a quick reply off.
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, r)
+	}))
 	t.Cleanup(front.Close)
 	tap.url = front.URL
 	return tap

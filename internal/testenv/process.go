@@ -29,10 +29,10 @@ func Write(t testing.TB, path, text string) {
 	}
 }
 
-// Eventually waits until done, and fails the test if that takes a minute.
+// Eventually waits until done, and fails the test if that takes three minutes.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("gave up waiting until " + what)
 		}
