@@ -75,6 +75,7 @@ func TestLimitsAreNotTheImagesFault(t *testing.T) {
 		{400, "messages.0.content.0.image.source.base64: image exceeds 5 MB maximum", Bytes},
 		{400, "图片大小超过限制", Bytes},
 		{400, "At least one of the image dimensions exceed max allowed size: 8000 pixels", Pixels},
+		{400, "Trying to keep the first 5127 tokens when context the overflows", Pixels},
 		{400, "request (583 tokens) exceeds the available context size (256 tokens)", Pixels},
 		{400, "max_tokens must be in the range [1,1024]", Tokens},
 		{400, "Input data may contain inappropriate content.", NoLimit},

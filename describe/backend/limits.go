@@ -47,7 +47,7 @@ var limitWords = sync.OnceValue(func() (words struct{ calls, bytes, pixels, toke
 	words.calls = anyOf(`concurren`, `并发`, `context size has been exceeded`) // the last is llama.cpp's, whose slots share one
 	words.bytes = anyOf(`(image|file|payload|request|body|entity).{0,40}(too.(large|big)|exceed)`, `(图片|图像|文件|请求).{0,12}(大小|过大)`)
 	words.pixels = anyOf(`(dimension|resolution|pixel|patch|width|height|尺寸|分辨率).{0,60}(too.(large|big|high)|exceed|less than|smaller|超|过大)`,
-		`(exceed|too (large|big|many)).{0,60}(pixel|patch|dimension|resolution|context (size|length|window))`, `maximum context length`)
+		`(exceed|too (large|big|many)).{0,60}(pixel|patch|dimension|resolution|context (size|length|window))`, `maximum context length|context.{0,10}overflow`)
 	words.tokens = anyOf(`max.?(completion|output|new)?.?tokens`)
 	words.tooMany = anyOf(`too.(large|big|high)|exceed|range|超|过大`)
 	words.thinking = anyOf(`thinking|reasoning|effort`)

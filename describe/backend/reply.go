@@ -16,6 +16,10 @@ func usable(reply Reply) (Reply, error) {
 	if reply.Text == "" && reply.CutOff {
 		return Reply{}, &Error{Kind: Empty, Limit: Thinking, Message: "the model used up its tokens before it answered"}
 	}
+	// mlx-vlm can leave a tokenizer's byte alphabet undecoded, in which this letter is the space.
+	if strings.Count(reply.Text, "Ġ") > 2 && !strings.Contains(reply.Text, " ") {
+		return Reply{}, failure(Empty, "the server returned the model's tokens without decoding them")
+	}
 	reply = withoutLoop(reply)
 	words := placeholders().ReplaceAllString(reply.Text, "")
 	if !strings.ContainsFunc(words, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
@@ -65,8 +69,17 @@ var leadingReasoning = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^(?:` + leadingTokens + thought + `)+`)
 })
 
+// Whatever a model or its server makes of the tags, some mark parts the reasoning from the first heading.
+var markBeforeTheForm = sync.OnceValue(func() *regexp.Regexp {
+	const mark = `[^\pL\s\w*#][/\w: ]{0,12}(?:think|thought|reason|final)[\w ]{0,12}[^\pL\s\w*#.,:]`
+	return regexp.MustCompile(`(?i)(?:` + token + `|` + mark + `)\s*([#* ]*summary[* ]*[:：\n])`)
+})
+
 func withoutReasoning(text string) string {
 	text = strings.TrimSpace(leadingReasoning().ReplaceAllString(text, ""))
+	if at := markBeforeTheForm().FindStringSubmatchIndex(text); at != nil && !quotesText(text[:at[0]]) {
+		text = text[at[2]:]
+	}
 	// Qwen's and DeepSeek's chat templates put the opening tag in the prompt.
 	before, after, found := strings.Cut(text+"\n", "\n</think>\n")
 	if found && !quotesText(before) {

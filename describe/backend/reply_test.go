@@ -46,7 +46,7 @@ func TestPlainRefusalsAndRepliesWithoutWords(t *testing.T) {
 			"我目前无法直接查看或分析图片内容。",
 		},
 		Empty: {"", " \n", "<think>a terminal</think>", "<think>a terminal, and", "<thinking>a</thinking>\n<think>b</think>", "Hmm.\n</think>",
-			"<|endoftext|>", "<None>", "[illegible]", "<|im_start|>assistant\n<|im_end|>", "<|channel>thought\nhmm", "```\n```", "…"},
+			"<|endoftext|>", "<None>", "[illegible]", "<|im_start|>assistant\n<|im_end|>", "<|channel>thought\nhmm", "```\n```", "…", "Summary:ĠaĠlogĊText:Ġfailed"},
 	} {
 		for _, text := range texts {
 			_, err := usable(Reply{Text: text})
@@ -88,6 +88,8 @@ func TestAnswersThatOnlyResembleRefusalsPass(t *testing.T) {
 		"Summary: A log.\n\n## Text\nplan\n</think>\nanswer",
 		"Text: ValueError: disallowed special token '<|endoftext|>' in the input",
 		"Text: `<|begin_of_box|>` and\n```\n<|im_start|>user\n<|box_end|>\n```",
+		"The ticket is marked (final).\nSummary: it crashes",
+		"Summary: A log.\nText:\n</think>\nSummary: its own",
 		"The template ends with:\n```\n</think>\n```",
 	} {
 		if reply, err := usable(Reply{Text: text}); err != nil || reply.Text != text || Refuses(text) || SaysBlind(text) {
@@ -112,6 +114,9 @@ func TestReasoningIsStripped(t *testing.T) {
 		"<|assistant|>Summary: a<|user|>",
 		"<seed:think>x</seed:think>Summary: a<｜end▁of▁sentence｜>",
 		"[THINK]x[/THINK] Summary: a</s>",
+		"\ufffdthink\ufffdx\ufffd/think\ufffdSummary: a<|im_end|>",
+		"Here are my reasoning steps:\nSummary: a draft\n[BEGIN FINAL RESPONSE]\nSummary: a<|end|>",
+		"The user wants a description.</think>Summary: a",
 	} {
 		if reply, err := usable(Reply{Text: text}); err != nil || reply.Text != "Summary: a" {
 			t.Errorf("%q: got %q and %v", text, reply.Text, err)
