@@ -2,66 +2,42 @@ package wire
 
 import (
 	"iter"
-	"mime"
-	"net/url"
-	"path"
-	"slices"
-	"strings"
 )
 
 // Gemini is Google's generateContent API.
 var Gemini = &Protocol{
-	Name:      "gemini",
-	API:       "gemini",
-	endpoints: []string{":generatecontent", ":streamgeneratecontent", ":counttokens"},
-	resource:  "/models/",
-	versions:  []string{"/v1", "/v1beta", "/v1alpha"},
-	history:   "contents",
-	find:      findInGemini,
-	errorBody: googleError,
+	Name:        "gemini",
+	API:         "gemini",
+	endpoints:   []string{":generatecontent", ":streamgeneratecontent", ":counttokens"},
+	resource:    "/models/",
+	versions:    []string{"/v1", "/v1beta", "/v1alpha"},
+	history:     "contents",
+	userMessage: `{"role":"user","parts":[`,
+	wrappers:    []string{"generate_content_request", "request"}, // countTokens may wrap a request, and Code Assist always does
+	modelPrefix: "models/",
+	errorBody:   googleError,
 }
 
-var geminiMediaKeys = []string{"text", "inline_data", "file_data", "media_resolution", "video_metadata", "function_response"}
-
-func findInGemini(r *Request, root value) {
-	_, call, _ := strings.Cut(r.urlPath, "/models/")
-	r.addressTo(call[:max(0, strings.LastIndex(call, ":"))])
-
-	// countTokens may wrap a whole request.
-	for _, request := range slices.AppendSeq([]value{root}, root.all("generate_content_request")) {
-		for _, key := range []string{"system_instruction", "contents"} {
-			for parts := range request.all(key, items, "parts") {
-				findInParts(r, parts)
-			}
+// searchFunctionResponse searches a part that answers a call. Its own parts have
+// no text variant: each image is taken out, and the texts follow it together as one part.
+func (r *Request) searchFunctionResponse(parts, part value, at place) {
+	var found []*Media
+	for response := range part.all("function_response") {
+		at.result, at.free = response, true
+		for content := range response.all("response") {
+			r.search(content, at)
 		}
-	}
-}
-
-func findInParts(r *Request, parts value) {
-	for part := range parts.all(items) {
-		if m := geminiMedia(part); m != nil {
-			m.asText = inPlace(part, "", geminiMediaKeys...)
-			r.add(m)
-			continue
-		}
-		// A function response has no text variant of a part: each image is
-		// taken out of it, and the texts follow it together as one part.
-		var texts []string
-		var found []*Media
-		for results := range part.all("function_response", "parts") {
+		for results := range response.all("parts") {
 			for m, removal := range removable(results) {
-				position := len(found)
-				found, texts = append(found, m), append(texts, "")
-				m.asText = func(text string) []Edit {
-					texts[position] = text
-					if position < len(found)-1 {
-						return []Edit{removal}
-					}
-					return append(follow(parts, part, textPart{Text: strings.Join(texts, "\n")}), removal)
-				}
+				m.MayBeOther = false
+				m.asText = func(string) []Edit { return []Edit{removal} }
+				found = append(found, m)
 				r.add(m)
 			}
 		}
+	}
+	if len(found) > 0 {
+		found[len(found)-1].finish = func() []Edit { return follow(parts, part, textPart{at.textType, joinTexts(found)}) }
 	}
 }
 
@@ -82,7 +58,7 @@ func removable(list value) iter.Seq2[*Media, Edit] {
 			if m != nil && !yield(m, removal) {
 				return
 			}
-			m, removal = geminiMedia(entry), replace(entry, nil)
+			m, removal = shapeOf(entry).media(), replace(entry, nil)
 			switch {
 			case m == nil:
 				anyKept = true
@@ -97,32 +73,6 @@ func removable(list value) iter.Seq2[*Media, Edit] {
 			yield(m, removal)
 		}
 	}
-}
-
-func geminiMedia(part value) *Media {
-	for inline := range part.all("inline_data") {
-		if labels, content := inline.texts("mime_type"), inline.get("data"); isVisual(content, labels...) {
-			return (&Media{Document: slices.Contains(labels, "application/pdf")}).locate(content, value{})
-		}
-	}
-	for file := range part.all("file_data") {
-		labels, uri := file.texts("mime_type"), file.get("file_uri")
-		address, err := url.Parse(uri.text())
-		if len(labels) == 0 && err == nil { // the label is optional
-			labels = []string{mime.TypeByExtension(path.Ext(address.Path))}
-		}
-		if !isVisual(value{}, labels...) {
-			continue
-		}
-		m := &Media{Document: slices.Contains(labels, "application/pdf")}
-		if err == nil && strings.HasPrefix(address.Scheme, "http") && address.Host != "generativelanguage.googleapis.com" {
-			return m.locate(uri, value{})
-		}
-		if !m.Document { // a PDF in the provider's own store is the provider's to read
-			return m.locate(value{}, uri)
-		}
-	}
-	return nil
 }
 
 func googleError(p Problem) any {

@@ -25,15 +25,29 @@ type Media struct {
 	URL    string
 	FileID string
 
-	fileID   value
+	message int   // in Request.messages
+	block   value // absent unless the text takes a block's place
+	fileID  value
+	text    string
+	// asText is nil for media that has no place of its own.
 	asText   func(text string) []Edit
 	asInline func(mime, encoded string) Edit
+	// finish, on the last media of a group, returns the edits that need all their texts.
+	finish func() []Edit
 }
 
 // AsText returns the edits that put text in the media's place. Call it in the
 // order of Request.Media: where several share one place, the last brings all their texts.
 func (m *Media) AsText(text string) []Edit {
-	return m.asText(text)
+	m.text = text
+	var edits []Edit
+	if m.finish != nil {
+		edits = m.finish()
+	}
+	if m.asText != nil {
+		edits = append(edits, m.asText(text)...)
+	}
+	return edits
 }
 
 // AsInline returns the edits that put an image in the place of its FileID.
@@ -52,11 +66,10 @@ func (m *Media) AsFile(id string) []Edit {
 // locate fills in the source from a field that holds an address or the bytes,
 // or else from one that holds a file id.
 func (m *Media) locate(content, fileID value) *Media {
-	scheme, _, _ := strings.Cut(strings.ToLower(content.head()), "://")
-	switch {
-	case scheme == "http" || scheme == "https":
+	switch head := content.head(); {
+	case isAddress(head):
 		m.URL = content.text()
-	case scheme != "":
+	case head != "":
 		m.Inline = content.raw()
 	case fileID.text() != "":
 		m.FileID, m.fileID = fileID.text(), fileID
@@ -64,25 +77,29 @@ func (m *Media) locate(content, fileID value) *Media {
 	return m
 }
 
+func isAddress(text string) bool {
+	text = strings.ToLower(text[:min(len(text), len("https://"))])
+	return strings.HasPrefix(text, "http://") || text == "https://"
+}
+
 // isVisual tells images and PDFs from the audio, video and text files that
 // share their shapes. Either a label or the first bytes are enough.
-func isVisual(content value, labels ...string) bool {
-	head := content.head()
+func isVisual(head string, labels ...string) bool {
 	if prefix, rest, ok := strings.Cut(head, ","); ok {
 		labels, head = append(labels, strings.TrimPrefix(strings.ToLower(prefix), "data:")), rest
 	}
 	start, _ := decodeBase64(nil, []byte(head[:min(len(head), 24)]))
 	for _, mime := range append(labels, http.DetectContentType(start)) {
 		mime = strings.ToLower(mime)
-		if strings.HasPrefix(mime, "image/") || strings.HasPrefix(mime, "application/pdf") {
+		if mime == "image" || strings.HasPrefix(mime, "image/") || strings.HasPrefix(mime, "application/pdf") {
 			return true
 		}
 	}
 	return false
 }
 
-// Payload is a JSON string, quotes and escapes included, that holds base64 or a
-// data URL. Equal payloads hold equal files, so one that is known need not be decoded.
+// Payload is base64 or a data URL, either bare or as a JSON string with its quotes
+// and escapes. Equal payloads hold equal files, so one that is known need not be decoded.
 type Payload []byte
 
 // ErrPayload means that a payload holds no file.
@@ -93,7 +110,10 @@ func (p Payload) Decode(buffer []byte) ([]byte, error) {
 	if len(p) < 2 {
 		return nil, ErrPayload
 	}
-	text := []byte(p[1 : len(p)-1])
+	text := []byte(p)
+	if p[0] == '"' {
+		text = p[1 : len(p)-1]
+	}
 	if bytes.IndexByte(text, '\\') >= 0 {
 		var unescaped string
 		if json.Unmarshal(p, &unescaped) != nil {

@@ -25,6 +25,9 @@ type outline struct {
 	body []byte
 	text string
 	cuts []cut
+	// within is nil, unless the body is the contents of a string in another.
+	within *quoted
+	from   int // where in those contents the body begins
 	// abandoned ends every walk.
 	abandoned bool
 }
@@ -35,9 +38,17 @@ type cut struct {
 }
 
 func parse(body []byte, maxDepth int) (value, error) {
-	o := &outline{body: body}
+	root, err := (&outline{body: body}).parse(maxDepth)
+	if err == nil && !root.isObject() {
+		return value{}, ErrInvalid
+	}
+	return root, err
+}
+
+func (o *outline) parse(maxDepth int) (value, error) {
+	body := o.body
 	var text strings.Builder
-	text.Grow(min(len(body), 4<<10))
+	text.Grow(min(len(body), 16<<10))
 	o.cuts = make([]cut, 0, 64)
 	copied, depth := 0, 0
 	for i := 0; i < len(body); i++ {
@@ -66,11 +77,10 @@ func parse(body []byte, maxDepth int) (value, error) {
 	text.Write(body[copied:])
 
 	o.text = text.String()
-	root := value{strings.TrimSpace(o.text), o}
-	if !root.isObject() || !gjson.Valid(o.text) {
+	if !gjson.Valid(o.text) {
 		return value{}, ErrInvalid
 	}
-	return root, nil
+	return value{strings.TrimSpace(o.text), o}, nil
 }
 
 // offsetOf returns where a part of the outline's text begins. gjson's raw walk,

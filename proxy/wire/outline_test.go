@@ -64,24 +64,28 @@ func TestALongListCostsLittleMoreMemoryThanItsBytes(t *testing.T) {
 // BenchmarkFind has the kinds of text that a history holds, which differ in how many quotes they escape.
 func BenchmarkFind(b *testing.B) {
 	for _, text := range []struct{ kind, file string }{
-		{"prose", "../../../docs/dsh.md"}, {"code", "responses.go"}, {"JSON", "../../../testdata/dsh/07-pi-anthropic-messages.json"},
+		{"prose", "../../docs/dsh.md"}, {"code", "stream.go"}, {"JSON", "../../testdata/dsh/02-deepseek-file-ids.json"},
 	} {
 		content, err := os.ReadFile(text.file)
 		if err != nil {
 			b.Fatal(err)
 		}
-		var messages []object
+		var messages, results []object
 		for piece := range slices.Chunk(slices.Repeat(content, 100_000/len(content)+1)[:100_000], 2000) {
 			messages = append(messages, object{"role": "user", "content": []textPart{{"text", string(piece)}}})
+			results = append(results, object{"role": "assistant", "tool_calls": []object{{"id": "call_1", "function": object{"name": "run", "arguments": "{}"}}}})
+			results = append(results, object{"role": "tool", "tool_call_id": "call_1", "content": "{" + string(piece)})
 		}
-		body, _ := json.Marshal(object{"model": "m", "messages": messages})
-		b.Run(text.kind, func(b *testing.B) {
-			b.SetBytes(int64(len(body)))
-			for b.Loop() {
-				if request, err := Chat.Find(chatPath, body, 1000); err != nil || request.AsksFor("Summarise") {
-					b.Fatal(err)
+		for place, history := range map[string][]object{"user": messages, "tool": results} {
+			body, _ := json.Marshal(object{"model": "m", "messages": history})
+			b.Run(place+"/"+text.kind, func(b *testing.B) {
+				b.SetBytes(int64(len(body)))
+				for b.Loop() {
+					if request, err := Chat.Find(chatPath, body, 1000); err != nil || request.AsksFor("Summarise") {
+						b.Fatal(err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

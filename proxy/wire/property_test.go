@@ -89,7 +89,7 @@ type dialect struct {
 var dialects = map[*Protocol]dialect{
 	Chat: {
 		path: chatPath, body: `"messages":%s`, text: `"type":"text","text":%s`, image: `"type":"image_url","image_url":{"url":%s}`,
-		messages:  []string{`"role":"user","content":%s`, `"role":"tool","content":%s`},
+		messages:  []string{`"role":"user","content":%s`, `"role":"assistant","content":%s`},
 		positions: []string{"messages/#/content/#/?image_url"},
 	},
 	Messages: {
@@ -239,12 +239,26 @@ func TestEveryByteOutsideTheImagesIsKept(t *testing.T) {
 	}
 }
 
-var searched = strings.Fields("messages requests input prompt contents systeminstruction generatecontentrequest")
+var searched = strings.Fields("messages requests input prompt contents systeminstruction generatecontentrequest request system instructions")
 
 func fuzzFinder(f *testing.F, protocol *Protocol, more ...string) {
 	d := dialects[protocol]
 	for seed := range uint64(20) {
 		f.Add(writer{rand.New(rand.NewPCG(seed, 2)), d}.request())
+	}
+	small := big[:2*shortestImage]
+	for _, shape := range shapes {
+		block := fmt.Sprintf(shape, small)
+		for _, at := range places {
+			if Detect(at.path) == protocol {
+				f.Add(fmt.Appendf(nil, at.body, block))
+			}
+		}
+		for _, at := range results {
+			if Detect(at.path) == protocol {
+				f.Add(fmt.Appendf(nil, at.body, quote(block)))
+			}
+		}
 	}
 	for _, body := range more {
 		f.Add([]byte(expand(body)))
@@ -261,8 +275,10 @@ func fuzzFinder(f *testing.F, protocol *Protocol, more ...string) {
 			return
 		}
 		var edits []Edit
+		turnOf := request.Turns()
 		for _, m := range request.Media {
 			_, _ = m.Inline.Decode(nil)
+			_ = turnOf(m)
 			edits = append(edits, m.AsText("T")...)
 		}
 		got := bytes.Join(Splice(body, edits), nil)
@@ -278,7 +294,12 @@ func fuzzFinder(f *testing.F, protocol *Protocol, more ...string) {
 			}
 		}
 		for _, text := range before.at("messages|input|contents/#/content|parts/#/?text|input_text") {
-			if len(text.at("type")) == 1 && len(text.children) == 2 && len(text.at("text")) == 1 && len(request.Media) > 0 && !bytes.Contains(got, body[text.start:text.end]) {
+			if len(text.at("type")) != 1 || len(text.children) != 2 || len(text.at("text")) != 1 {
+				continue
+			}
+			// Its words stay even where a tool's parts become one string, unless they hold an image.
+			words := body[text.at("text")[0].start:text.at("text")[0].end]
+			if words[0] == '"' && indexBase64(words, shortestImage) < 0 && !bytes.Contains(got, words[1:len(words)-1]) {
 				t.Fatalf("a text part changed: %s", got)
 			}
 		}
@@ -286,7 +307,9 @@ func fuzzFinder(f *testing.F, protocol *Protocol, more ...string) {
 }
 
 func FuzzChat(f *testing.F) {
-	fuzzFinder(f, Chat, `{"messages":[{"content":[{"type":"file","file_id":"f"},{"type":"text","type":"image_url","image_url":"$URL"}]}]}`)
+	fuzzFinder(f, Chat, `{"messages":[{"content":[{"type":"file","file_id":"f"},{"type":"text","type":"image_url","image_url":"$URL"}]}]}`,
+		`{"messages":[{"images":["$PNG"],"role":"assistant","content":"a","images":[{"type":"image_url"}]},{"images":["$PNG"]}]}`,
+		`{"messages":[{"role":"tool","content":[{"type":"text","text":"a","cache_control":{}},{"type":"image","data":"$PNG"}]}]}`)
 }
 
 func FuzzMessages(f *testing.F) {

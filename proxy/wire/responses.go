@@ -9,52 +9,42 @@ import (
 
 // Responses is OpenAI's Responses API.
 var Responses = &Protocol{
-	Name:      "responses",
-	API:       "responses",
-	endpoints: []string{"/responses", "/responses/compact", "/responses/input_tokens"},
-	resource:  "/responses",
-	history:   "input",
-	find:      findInResponses,
-	errorBody: openAIError,
-	appender:  appendToResponses,
+	Name:        "responses",
+	API:         "responses",
+	endpoints:   []string{"/responses", "/responses/compact", "/responses/input_tokens"},
+	resource:    "/responses",
+	history:     "input",
+	textType:    "input_text",
+	userMessage: `{"type":"message","role":"user","content":[`,
+	inline:      inlineInResponses,
+	errorBody:   openAIError,
+	appender:    appendToResponses,
 }
 
-var responsesMediaKeys = []string{"type", "text", "image_url", "detail", "file_id", "file_data", "file_url", "filename"}
-
-func findInResponses(r *Request, root value) {
-	r.addressTo(root.texts("model")...)
-	for part := range root.all("prompt", "variables", anyKey) {
-		findInPart(r, part, "input_text")
-	}
-	for input := range root.all("input") {
-		for item := range input.all(items) {
-			r.last = item
-			findInItem(r, input, item)
+// searchItem searches the items that stand among the messages, and hold what a tool gave.
+func (r *Request) searchItem(input, item value) {
+	var isOutput, isBuiltIn bool
+	for itemType := range item.all("type") {
+		switch itemType.short() {
+		case "function_call_output", "custom_tool_call_output", "mcp_call":
+			isOutput = true
+		case "computer_call_output", "image_generation_call", "code_interpreter_call":
+			isBuiltIn = true
 		}
 	}
-}
-
-func findInItem(r *Request, input, item value) {
-	textType := "input_text"
-	if item.has("role", "assistant") {
-		textType = "output_text"
-	}
-	for part := range item.all("content", items) {
-		findInPart(r, part, textType)
-	}
-	if item.has("type", "function_call_output", "custom_tool_call_output") {
-		for part := range item.all("output", items) {
-			findInPart(r, part, "input_text")
+	if isOutput {
+		for output := range item.all("output") {
+			r.search(output, place{textType: r.protocol.textType, result: item})
 		}
 	}
-	if item.has("type", "computer_call_output", "image_generation_call", "code_interpreter_call") {
-		findInBuiltInTool(r, input, item)
+	if isBuiltIn {
+		r.searchBuiltInTool(input, item)
 	}
 }
 
-// findInBuiltInTool handles the items that have no text form. Their calls need
+// searchBuiltInTool handles the items that have no text form. Their calls need
 // them, so each stays without its image, and the text goes beside it.
-func findInBuiltInTool(r *Request, input, item value) {
+func (r *Request) searchBuiltInTool(input, item value) {
 	followed := func(emptied Edit) func(string) []Edit {
 		return func(text string) []Edit {
 			message := object{"type": "message", "role": "user", "content": []textPart{{"input_text", text}}}
@@ -63,8 +53,9 @@ func findInBuiltInTool(r *Request, input, item value) {
 	}
 	for output := range item.all("output") {
 		if address, id := output.get("image_url"), output.get("file_id"); address.exists() || id.exists() {
-			emptied := rebuild(output, object{"type": "computer_screenshot"}, responsesMediaKeys...)
-			r.add((&Media{asText: followed(emptied), asInline: inlineImage(output)}).locate(address, id))
+			emptied := rebuild(output, object{"type": "computer_screenshot"}, "type", "image_url", "detail", "file_id")
+			asInline := func(mime, encoded string) Edit { return inlineInResponses(output, mime, encoded) }
+			r.add((&Media{asText: followed(emptied), asInline: asInline}).locate(address, id))
 		}
 	}
 	for result := range item.all("result") {
@@ -82,33 +73,8 @@ func findInBuiltInTool(r *Request, input, item value) {
 	}
 }
 
-func findInPart(r *Request, part value, textType string) {
-	var m *Media
-	switch {
-	case part.isText():
-		return
-	case part.has("type", "input_image"):
-		m = new(Media).locate(part.get("image_url"), part.get("file_id"))
-	case part.has("type", "input_file"):
-		content := part.get("file_data")
-		if !content.exists() {
-			content = part.get("file_url")
-		}
-		m = (&Media{Document: true, MayBeOther: true}).locate(content, part.get("file_id"))
-		if m.FileID == "" && m.URL == "" && !isVisual(content) {
-			return
-		}
-	default:
-		return
-	}
-	m.asText, m.asInline = inPlace(part, textType, responsesMediaKeys...), inlineImage(part)
-	r.add(m)
-}
-
-func inlineImage(part value) func(mime, encoded string) Edit {
-	return func(mime, encoded string) Edit {
-		return rebuild(part, object{"image_url": dataURL(mime, encoded)}, "image_url", "file_id")
-	}
+func inlineInResponses(block value, mime, encoded string) Edit {
+	return rebuild(block, object{"image_url": dataURL(mime, encoded)}, "image_url", "file_id")
 }
 
 func appendToResponses(text string) Appender {

@@ -2,10 +2,9 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"slices"
-
-	"github.com/tidwall/gjson"
 )
 
 // Edit replaces one span of a body.
@@ -16,7 +15,10 @@ type Edit struct {
 
 // Splice returns the edited body in pieces, so that what is kept is never copied.
 func Splice(body []byte, edits []Edit) [][]byte {
-	slices.SortStableFunc(edits, func(a, b Edit) int { return a.start - b.start })
+	// An insertion comes before a replacement that begins in the same place.
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(a.start-b.start, min(a.end-a.start, 1)-min(b.end-b.start, 1))
+	})
 	pieces := make([][]byte, 0, 2*len(edits)+1)
 	kept := 0
 	for _, edit := range edits {
@@ -30,7 +32,7 @@ func Splice(body []byte, edits []Edit) [][]byte {
 }
 
 func replace(v value, with []byte) Edit {
-	return Edit{v.start(), v.end(), with}
+	return v.outline.edit(v.start(), v.end(), with)
 }
 
 func insert(at int, text []byte) Edit {
@@ -43,13 +45,11 @@ func insert(at int, text []byte) Edit {
 func rebuild(block value, head any, drop ...string) Edit {
 	built := encode(head)
 	built = built[:len(built)-1]
-	gjson.Parse(block.json).ForEach(func(key, member gjson.Result) bool {
-		if !slices.ContainsFunc(drop, func(name string) bool { return sameKey(key.Str, name) }) {
-			from, to := value{key.Raw, block.outline}.start(), value{member.Raw, block.outline}.end()
-			built = append(append(built, ','), block.outline.body[from:to]...)
+	for key, member := range block.spans() {
+		if !among(key.short(), drop) {
+			built = append(append(built, ','), block.outline.body[key.start():member.end()]...)
 		}
-		return true
-	})
+	}
 	return replace(block, append(built, '}'))
 }
 
@@ -57,13 +57,6 @@ func rebuild(block value, head any, drop ...string) Edit {
 type textPart struct {
 	Type string `json:"type,omitempty"`
 	Text string `json:"text"`
-}
-
-// inPlace is the usual way to replace media: its block becomes a text block.
-func inPlace(block value, textType string, drop ...string) func(string) []Edit {
-	return func(text string) []Edit {
-		return []Edit{rebuild(block, textPart{textType, text}, drop...)}
-	}
 }
 
 // follow returns the edits that add one element to a list, after item.

@@ -49,6 +49,30 @@ func (v value) walk(path []string, yield func(value) bool) bool {
 	return more
 }
 
+// members yields an object's members, and nothing for any other value.
+func (v value) members() iter.Seq2[string, value] {
+	return func(yield func(string, value) bool) {
+		if v.isObject() {
+			gjson.Result{Type: gjson.JSON, Raw: v.json}.ForEachRaw(func(key, child string) bool {
+				return yield(key, value{child, v.outline})
+			})
+		}
+	}
+}
+
+// spans is members, with each key as a value that knows where it stands.
+func (v value) spans() iter.Seq2[value, value] {
+	return func(yield func(value, value) bool) {
+		gjson.Parse(v.json).ForEach(func(key, member gjson.Result) bool {
+			return yield(value{key.Raw, v.outline}, value{member.Raw, v.outline})
+		})
+	}
+}
+
+func among(key string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return sameKey(key, name) })
+}
+
 // sameKey compares keys as Go servers and Gemini do between them: without
 // regard to case or underscores. The name must be in lower case.
 func sameKey(key, name string) bool {
@@ -88,16 +112,14 @@ func (v value) has(key string, choices ...string) bool {
 	return false
 }
 
-// isText reports whether a block is plainly text. Most are, so it is worth
-// asking once before asking for each kind of media.
-func (v value) isText() (text bool) {
-	for kind := range v.all("type") {
-		text = strings.HasSuffix(kind.short(), "text")
-		if !text {
-			break
+// first returns the member for the first of some keys that has one.
+func (v value) first(keys ...string) value {
+	for _, key := range keys {
+		if member := v.get(key); member.exists() {
+			return member
 		}
 	}
-	return text
+	return value{}
 }
 
 func (v value) texts(path ...string) (texts []string) {
@@ -117,6 +139,9 @@ func (v value) raw() []byte    { return v.outline.body[v.start():v.end()] }
 
 // short returns a string's contents if they are in the outline, and otherwise "".
 func (v value) short() string {
+	if v.isString() && strings.IndexByte(v.json, '\\') < 0 {
+		return v.json[1 : len(v.json)-1]
+	}
 	return gjson.Parse(v.json).Str
 }
 

@@ -20,7 +20,19 @@ type Protocol struct {
 	resource  string   // how the protocol's own part of that path begins
 	versions  []string // what its SDKs put before that
 	history   string   // the key of the list of messages
-	find      func(r *Request, root value)
+	textType  string   // the type of a user's text block
+	// userMessage opens a user's message, up to its first block.
+	userMessage string
+	// plainResults is true if a tool's message is best sent as a string.
+	plainResults bool
+
+	// wrappers are the keys under which a body holds whole requests.
+	wrappers []string
+	// modelPrefix stands before a model's name in the path, if it is there, and may in the body.
+	modelPrefix string
+
+	// inline puts an image in a block that has a file id. Gemini has no ids of ours.
+	inline    func(block value, mime, encoded string) Edit
 	errorBody func(Problem) any
 	// appender is nil for a protocol that DSH does not speak.
 	appender func(text string) Appender
@@ -62,10 +74,12 @@ type Request struct {
 	Media []*Media
 
 	protocol *Protocol
-	urlPath  string
 	root     value
 	models   []string // of the part being searched
-	last     value    // the message being searched, and so in the end the last
+	maxDepth int
+	// messages are those searched so far. An absent one begins each conversation.
+	messages []value
+	calls    calls
 }
 
 // maxMedia is far past what any provider takes. It bounds the memory that a
@@ -73,21 +87,29 @@ type Request struct {
 const maxMedia = 50_000
 
 // ErrTooManyMedia means that a search was given up.
-var ErrTooManyMedia = fmt.Errorf("the request holds more than %d images; compact the conversation", maxMedia)
+var ErrTooManyMedia = fmt.Errorf("the request holds more than %d images; start a new conversation", maxMedia)
 
-// Find checks the structure of a body and locates its images. It looks in the
-// protocol's own positions only, since tool arguments can hold look-alikes.
+// Find checks the structure of a body and locates its images. It looks only where
+// content stands, since tool arguments can hold look-alikes.
 func (p *Protocol) Find(urlPath string, body []byte, maxDepth int) (*Request, error) {
 	root, err := parse(body, maxDepth)
 	if err != nil {
 		return nil, err
 	}
-	r := &Request{protocol: p, urlPath: urlPath, root: root}
-	p.find(r, root)
+	r := &Request{protocol: p, root: root, maxDepth: maxDepth, messages: make([]value, 0, 128)}
+	r.searchBody(root, p.modelsIn(urlPath), 0)
 	if len(r.Media) > maxMedia {
 		return nil, ErrTooManyMedia
 	}
 	return r, nil
+}
+
+func (p *Protocol) modelsIn(urlPath string) []string {
+	_, call, ok := strings.Cut(urlPath, "/"+p.modelPrefix)
+	if !ok || p.modelPrefix == "" {
+		return nil
+	}
+	return []string{call[:max(0, strings.LastIndex(call, ":"))]}
 }
 
 // addressTo notes the model that the media found next are meant for.
@@ -99,7 +121,10 @@ func (r *Request) addressTo(names ...string) {
 }
 
 func (r *Request) add(m *Media) {
-	m.Models = r.models
+	if len(r.Media) > maxMedia {
+		return
+	}
+	m.Models, m.message = r.models, len(r.messages)-1
 	r.Media = append(r.Media, m)
 	r.root.outline.abandoned = len(r.Media) > maxMedia
 }
@@ -119,10 +144,11 @@ func (r *Request) Opening() string {
 
 // AsksFor reports whether the last message is the user's, and begins with a short prefix.
 func (r *Request) AsksFor(prefix string) bool {
-	if !r.last.has("role", "user") {
+	last := r.messages[len(r.messages)-1]
+	if !last.has("role", "user") {
 		return false
 	}
-	for text := range textsOf(r.last) {
+	for text := range textsOf(last) {
 		if strings.HasPrefix(text.head(), prefix) {
 			return true
 		}
@@ -145,7 +171,7 @@ func (r *Request) UserTexts() iter.Seq[string] {
 
 func (r *Request) userMessages() iter.Seq[value] {
 	return func(yield func(value) bool) {
-		for message := range r.root.all(r.protocol.history, items) {
+		for _, message := range r.messages {
 			if message.has("role", "user") && !yield(message) {
 				return
 			}
