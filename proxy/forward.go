@@ -56,6 +56,10 @@ func (x *exchange) address(r *httputil.ProxyRequest) {
 	if x.editReply != nil {
 		r.Out.Header.Del("Accept-Encoding")
 	}
+	if x.watcher != nil {
+		x.watcher.ReadCloser = r.Out.Body
+		r.Out.Body = x.watcher
+	}
 	if x.body != nil {
 		r.Out.Header.Del("Content-Encoding")
 		r.Out.Header.Del("Expect")

@@ -69,6 +69,8 @@ type exchange struct {
 	started time.Time
 
 	body *body // nil: the client's body is streamed
+	// watcher, if set, is what the streamed body is read through.
+	watcher *imageWatcher
 	// editReply, if set, changes a successful reply.
 	editReply func(*http.Response) error
 }
@@ -110,6 +112,8 @@ func (x *exchange) serve() error {
 		return x.files.Serve(x.w, x.r, x.token.Name)
 	case x.r.Method == http.MethodGet && isListing(x.target.Path):
 		x.editReply = x.advertiseImages
+	default:
+		x.watchForImages()
 	}
 	x.forward()
 	return nil
