@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -69,10 +68,6 @@ func (x *exchange) replaceMedia(protocol *wire.Protocol, request *wire.Request) 
 	}
 	if len(unseen)+len(uploaded) == 0 {
 		return nil, nil
-	}
-	if len(unseen) > x.Limits.Images {
-		return nil, &wire.Problem{Status: http.StatusBadRequest, Code: "too_many_images",
-			Message: fmt.Sprintf("the request holds %d images and the limit is %d; compact the conversation, or raise limits.images", len(unseen), x.Limits.Images)}
 	}
 
 	view := x.Engine.View(x.r.Context())

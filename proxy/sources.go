@@ -3,6 +3,7 @@ package proxy
 import (
 	"hash/maphash"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -23,11 +24,15 @@ type source struct {
 }
 
 // resolve identifies each image, however it was given: inline, by id or by URL.
+// Only the newest limits.images are fetched or loaded, which bounds a request's calls.
+// Older ones keep the texts that they have, so a long history can still be compacted.
 func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire.Media, uploads map[string]files.Upload) []source {
 	ctx, sources := x.r.Context(), make([]source, len(media))
 	var inline []int
 	var working sync.WaitGroup
 	var batch *fetch.Batch
+	var turnOf func(*wire.Media) wire.Turn
+	tooOld := max(0, len(media)-x.Limits.Images)
 	for i, m := range media {
 		upload, uploaded := uploads[m.FileID]
 		switch {
@@ -37,9 +42,12 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 			sources[i].missing = "it is held by the provider under a file id, where this proxy cannot read it; attach it again"
 		case m.URL != "":
 			if batch == nil {
-				batch = x.fetcher.Batch(view, x.token.Name, x.conversation(request))
+				conversation := x.conversation(request)
+				batch = x.fetcher.Batch(view, x.token.Name, conversation, strings.HasPrefix(conversation, "id "))
+				turnOf = request.Turns()
 			}
-			working.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL) })
+			turn := turnOf(m)
+			working.Go(func() { sources[i].Image, sources[i].missing = batch.Image(ctx, m.URL, turn, i >= tooOld) })
 		default:
 			inline = append(inline, i)
 		}
@@ -56,6 +64,9 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 	}
 	identify()
 	working.Wait()
+	for i := range tooOld {
+		sources[i].Load = func() ([]byte, error) { return nil, describe.MissingError(fetch.ReasonTooOld) }
+	}
 	return sources
 }
 

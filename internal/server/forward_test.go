@@ -193,13 +193,12 @@ func TestCompressedAndChunkedBodies(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	r := start(t, oneDescriber+"limits: {body: 100KB, images: 2, file: 20KB, pixels: 3000, jsonDepth: 9}\n")
+	r := start(t, oneDescriber+"limits: {body: 100KB, file: 20KB, pixels: 3000, jsonDepth: 9}\n")
 	large := chat(object{"type": "text", "text": strings.Repeat("a", 100_000)})
 	r.wantRefusal(r.post(large), 413, "limits.body")
 	for _, encoding := range []string{"gzip", "zstd"} {
 		r.wantRefusal(r.post(compressed(encoding, large), "Content-Encoding", encoding), 413, "limits.body")
 	}
-	r.wantRefusal(r.post(chat(newImages(3)...)), 400, "limits.images")
 	r.wantRefusal(r.post(`{"a":[[[[[[[[[[]]]]]]]]]]}`), 400, "limits.jsonDepth")
 	if told := r.told(chat(inline(testenv.PNG(0, 100)), inline(testenv.PNG(0, 60)))); strings.Count(told, "is not shown") != 2 {
 		t.Errorf("images past the limits became: %s", told)

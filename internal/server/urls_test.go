@@ -1,13 +1,20 @@
 package server
 
 import (
+	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/tidwall/sjson"
 
 	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/describe"
 )
 
 // site serves a new image on every request, and redirects /to?ADDRESS.
@@ -45,13 +52,77 @@ func TestAURLKeepsItsTextWithinAConversation(t *testing.T) {
 	if r.restart(); r.told(body, "Session_id", "one") != first || fetches.Load() != 1 {
 		t.Errorf("the same conversation fetched %d times", fetches.Load())
 	}
+	if r.told(body, "Session_id", "two") == first {
+		t.Error("another conversation got the old picture")
+	}
+}
 
-	r.told(body, "Session_id", "two")
-	r.told(body)
-	r.told(body)
-	r.told(strings.Replace(body, "private", "other", 1))
-	if fetches.Load() != 4 {
-		t.Errorf("four conversations fetched %d times", fetches.Load())
+// conversation returns a request of turns that each ask about an address, between some replies.
+func conversation(address string, replies ...string) string {
+	ask := object{"role": "user", "content": []object{{"type": "text", "text": "Look"}, byURL(address)}}
+	messages := []object{ask}
+	for _, reply := range replies {
+		messages = append(messages, object{"role": "assistant", "content": reply}, ask)
+	}
+	return toJSON(object{"model": "blind", "messages": messages})
+}
+
+var descriptionNumber = regexp.MustCompile(describedAs + ` (\d+)`)
+
+// wantPictures checks which of the site's pictures each image of a request reads as.
+func (r *rig) wantPictures(want, body string, headers ...string) {
+	r.Helper()
+	var got []string
+	for _, found := range descriptionNumber.FindAllStringSubmatch(r.told(body, headers...), -1) {
+		got = append(got, found[1])
+	}
+	if strings.Join(got, " ") != want {
+		r.Errorf("got the pictures %v, want %s", got, want)
+	}
+}
+
+func TestAURLInTheNewestTurnIsFetchedAgain(t *testing.T) {
+	for _, headers := range [][]string{nil, {"Session_id", "one"}} {
+		address, fetches := site(t)
+		r := start(t, allowing(address))
+		r.wantPictures("1", conversation(address), headers...)
+		r.wantPictures("1 2", conversation(address, "ok"), headers...)
+		r.restart()
+		r.wantPictures("1 2 3", conversation(address, "ok", "ok"), headers...)
+
+		// A tool loop adds turns, and no image.
+		loop := conversation(address, "ok", "ok")
+		for range 2 {
+			loop, _ = sjson.Set(loop, "messages.-1", object{"role": "assistant", "tool_calls": []object{{"id": "c"}}})
+			loop, _ = sjson.Set(loop, "messages.-1", object{"role": "tool", "content": "done"})
+			r.wantPictures("1 2 3", loop, headers...)
+		}
+		if fetches.Load() != 3 {
+			t.Errorf("%d fetches", fetches.Load())
+		}
+	}
+}
+
+func TestConversationsThatBeginAlikeKeepTheirOwnPictures(t *testing.T) {
+	address, _ := site(t)
+	r := start(t, allowing(address))
+	r.wantPictures("1", conversation(address))
+	r.wantPictures("1 2", conversation(address, "A cat."))
+	r.wantPictures("3", conversation(address))
+	r.wantPictures("3 4", conversation(address, "A dog."))
+	r.wantPictures("1 2 5", conversation(address, "A cat.", "A bird."))
+}
+
+func TestAURLHeldByAnOlderStoreKeepsItsText(t *testing.T) {
+	address, fetches := site(t)
+	r, image := start(t, allowing(address)), newImage()
+	r.wantPictures("1", chat(inline(image)))
+	name := describe.Digest(fmt.Appendf(nil, "%q %q %q", "", describe.Digest([]byte("opening Look")), address))
+	held := cache.BlobInfo{Name: name, Meta: describe.Digest(image), Expires: time.Now().Add(time.Hour)}
+	r.check(r.app.Cache.Bucket("urls", math.MaxInt64).Put(t.Context(), cache.Fence{}, held, nil))
+	r.wantPictures("1 2", conversation(address, "ok"))
+	if fetches.Load() != 1 {
+		t.Errorf("%d fetches", fetches.Load())
 	}
 }
 
@@ -90,10 +161,10 @@ func TestAURLOfAnotherKindOfFileIsLeftToTheProvider(t *testing.T) {
 func TestAURLIsFetchedAgainOnlyOnceItsImageIsForgotten(t *testing.T) {
 	address, fetches := site(t)
 	r, body := start(t, allowing(address)+"originals: {keep: false}\n"), chat(byURL(address))
-	first := r.told(body)
-	if r.configure(allowing(address)); r.told(body) != first || fetches.Load() != 1 {
+	first := r.told(body, "Session_id", "one")
+	if r.configure(allowing(address)); r.told(body, "Session_id", "one") != first || fetches.Load() != 1 {
 		t.Errorf("%d fetches", fetches.Load())
 	}
 	r.forget(cache.EveryImage)
-	r.wantAll(r.told(body), describedAs+" 2")
+	r.wantAll(r.told(body, "Session_id", "one"), describedAs+" 2")
 }

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,16 +21,13 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/proxy/wire"
 )
 
 const (
 	timeout      = 20 * time.Second // for one image
 	batchTimeout = time.Minute      // for all of a request's
 	sideBySide   = 8
-
-	rememberImage   = 90 * 24 * time.Hour
-	rememberFailure = 10 * time.Minute
-	failureMark     = "!"
 )
 
 // Why a URL gives no image. These go into notes, so they hold nothing that varies.
@@ -39,6 +37,8 @@ const (
 	reasonFailed   = "its address could not be fetched; attach the file instead"
 	reasonLater    = "its address has not been fetched yet, and will be on a later turn"
 	reasonNotKept  = "the copy that was fetched from its address is not kept any more; attach the file instead"
+	// ReasonTooOld is for an image, however it is given, that was never read and is not among a request's newest.
+	ReasonTooOld = "the conversation holds more images than limits.images, and only the newest are read; attach it again"
 	// NotVisual is the reason for a file of some other kind.
 	NotVisual = "its address holds neither an image nor a PDF; attach the file instead"
 )
@@ -56,8 +56,8 @@ type Options struct {
 	Log       *slog.Logger
 }
 
-// Fetcher remembers which image a URL held in each conversation, so that the
-// history reads the same even if the URL changes or dies.
+// Fetcher remembers which image a URL held in each turn of a conversation, so
+// that the history reads the same even if the URL changes or dies.
 type Fetcher struct {
 	Options
 	client   *http.Client
@@ -82,26 +82,28 @@ type Batch struct {
 	*Fetcher
 	view                cache.View
 	owner, conversation string
+	named               bool     // by its client, so that no other conversation is taken for it
+	downloads           sync.Map // of func() finding, by address
 	slots               *semaphore.Weighted
 	fetched             atomic.Int64
 	until               time.Time
 }
 
 // Batch begins a request of an owner's conversation.
-func (f *Fetcher) Batch(view cache.View, owner, conversation string) *Batch {
+func (f *Fetcher) Batch(view cache.View, owner, conversation string, named bool) *Batch {
 	return &Batch{
-		Fetcher: f, view: view, owner: owner, conversation: describe.Digest([]byte(conversation)),
+		Fetcher: f, view: view, owner: owner, conversation: describe.Digest([]byte(conversation)), named: named,
 		slots: semaphore.NewWeighted(sideBySide), until: time.Now().Add(batchTimeout),
 	}
 }
 
-// Image returns the image at an address, or else why there is none.
-func (b *Batch) Image(ctx context.Context, address string) (_ describe.Image, missing string) {
+// Image returns the image that an address held in a turn, or else why there is none.
+func (b *Batch) Image(ctx context.Context, address string, turn wire.Turn, mayFetch bool) (_ describe.Image, missing string) {
 	ctx = context.WithoutCancel(ctx) // another request may be sharing the fetch
-	name := describe.Digest(fmt.Appendf(nil, "%q %q %q", b.owner, b.conversation, address))
-	shared, _, _ := b.fetching.Do(name, func() (any, error) { return b.find(ctx, name, address), nil })
+	key := fmt.Sprint(b.namesFor(address, turn).answered, mayFetch)
+	shared, _, _ := b.fetching.Do(key, func() (any, error) { return b.find(ctx, address, turn, mayFetch), nil })
 	found := shared.(finding)
-	if reason, failed := strings.CutPrefix(found.digest, failureMark); failed {
+	if reason := found.reason(); reason != "" {
 		return describe.Image{}, reason
 	}
 	return describe.Image{Digest: found.digest, Size: int64(len(found.data)), Load: func() ([]byte, error) {
@@ -112,38 +114,16 @@ func (b *Batch) Image(ctx context.Context, address string) (_ describe.Image, mi
 	}}, ""
 }
 
-type finding struct {
-	digest string // or failureMark and a reason
-	data   []byte // nil if it was fetched on an earlier turn
-}
-
-func (b *Batch) find(ctx context.Context, name, address string) finding {
-	if held, err := b.held.Stat(ctx, b.view, name); err == nil {
-		if strings.HasPrefix(held.Meta, failureMark) {
-			return finding{digest: held.Meta}
+// fetchOnce downloads an address once for a request, in however many turns it stands.
+func (b *Batch) fetchOnce(ctx context.Context, address string) finding {
+	download, _ := b.downloads.LoadOrStore(address, sync.OnceValue(func() finding {
+		data, reason := b.download(ctx, address)
+		if reason != "" {
+			return finding{digest: failureMark + reason}
 		}
-		if _, err := b.Originals.Find(ctx, b.owner, describe.Image{Digest: held.Meta}.ID()); err == nil { // else it has been forgotten
-			if time.Until(held.Expires) < rememberImage/2 {
-				b.held.Extend(ctx, name, time.Now().Add(rememberImage))
-			}
-			return finding{digest: held.Meta}
-		}
-	}
-	data, reason := b.download(ctx, address)
-	found, life := finding{digest: failureMark + reason}, rememberImage
-	var fence cache.Fence
-	switch reason {
-	case "":
-		found = finding{describe.Digest(data), data}
-		fence = b.view.Fence(describe.Image{Digest: found.digest}.ID())
-	case reasonFailed, reasonTooLarge:
-		life = rememberFailure
-	case reasonPrivate, reasonLater:
-		return found // these cost nothing, and a changed setting must apply at once
-	}
-	// Unrecorded, it is only fetched again on the next turn.
-	_ = b.held.Put(ctx, fence, cache.BlobInfo{Name: name, Meta: found.digest, Expires: time.Now().Add(life)}, nil)
-	return found
+		return finding{describe.Digest(data), data}
+	}))
+	return download.(func() finding)()
 }
 
 // original returns the bytes of an image that was fetched on an earlier turn.
