@@ -54,11 +54,12 @@ var conversationHeaders = []string{
 	"X-Deepseek-Harness-Session-Id", "X-Claude-Code-Session-Id", "Session_id", "Session-Id", "Conversation_id", "X-Session-Id", "X-Session-Affinity",
 }
 
-func (x *exchange) conversation(request *wire.Request) string {
+// conversation tells one conversation from another, and reports whether the client named it.
+func (x *exchange) conversation(request *wire.Request) (_ string, named bool) {
 	for _, name := range conversationHeaders {
 		if id := x.r.Header.Get(name); id != "" {
-			return "id " + id
+			return "id " + id, true
 		}
 	}
-	return "opening " + request.Opening()
+	return "opening " + request.Opening(), false
 }

@@ -3,7 +3,6 @@ package proxy
 import (
 	"hash/maphash"
 	"runtime"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -42,8 +41,8 @@ func (x *exchange) resolve(view cache.View, request *wire.Request, media []*wire
 			sources[i].missing = "it is held by the provider under a file id, where this proxy cannot read it; attach it again"
 		case m.URL != "":
 			if batch == nil {
-				conversation := x.conversation(request)
-				batch = x.fetcher.Batch(view, x.token.Name, conversation, strings.HasPrefix(conversation, "id "))
+				conversation, named := x.conversation(request)
+				batch = x.fetcher.Batch(view, x.token.Name, conversation, named)
 				turnOf = request.Turns()
 			}
 			turn := turnOf(m)
