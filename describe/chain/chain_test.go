@@ -122,6 +122,47 @@ func TestOneRetryWhereItHelpsAndFits(t *testing.T) {
 	}
 }
 
+// queue answers one call at a time, and refuses none.
+type queue struct {
+	turn  chan struct{}
+	takes time.Duration
+}
+
+func (q queue) Ask(ctx context.Context, _ backend.Request) (backend.Reply, error) {
+	select {
+	case q.turn <- struct{}{}:
+		defer func() { <-q.turn }()
+	case <-ctx.Done():
+	}
+	select {
+	case <-time.After(q.takes):
+		return backend.Reply{Text: "Summary: a\nText: b"}, nil
+	case <-ctx.Done():
+		return backend.Reply{}, ctx.Err()
+	}
+}
+
+func TestCallsThatTimeOutInAServersQueueAreSentInTurn(t *testing.T) {
+	for takes, answers := range map[time.Duration]bool{25 * time.Second: true, 80 * time.Second: true, time.Hour: false} {
+		onBench(t, Describer{}, func(b *bench) {
+			b.plan = New(Options{Listed: []Describer{{Name: "eyes", Backend: queue{make(chan struct{}, 1), takes}}}}).Plan(Caller{})
+			var images sync.WaitGroup
+			began := time.Now()
+			for range 8 {
+				images.Go(func() {
+					if err := b.try(newImage()); (err == nil) != answers {
+						b.Errorf("at %s a call, the error is %v", takes, err)
+					}
+				})
+			}
+			images.Wait()
+			if !answers && time.Since(began) != defaultTimeout {
+				b.Errorf("a server that hangs cost %s", time.Since(began))
+			}
+		})
+	}
+}
+
 func TestALongRetryAfterIsHonoured(t *testing.T) {
 	onBench(t, Describer{}, func(b *bench) {
 		b.fails(backend.Busy, 2*time.Minute)

@@ -27,6 +27,7 @@ type Failure struct {
 	lesson           *backend.Learnt
 	quotes, doubtful bool
 
+	timedOut  bool
 	successes int // the describer's, by then
 }
 
@@ -130,7 +131,7 @@ func (d Describer) blind(said string) *Failure {
 
 func (d Describer) timedOut() *Failure {
 	return &Failure{
-		Describer: d.Name, Kind: backend.Unreachable,
+		Describer: d.Name, Kind: backend.Unreachable, timedOut: true,
 		Cause:  fmt.Sprintf("no answer within %s", d.timeout()),
 		Remedy: "Raise its timeout, or choose another describer",
 	}

@@ -25,6 +25,7 @@ type limits struct {
 	mu               sync.Mutex
 	slots            int // that are not withheld
 	running, started int
+	lateAnswers      int // that took more than half of their time
 	learnt           backend.Learnt
 	fit              *picture.Fit
 }
@@ -33,10 +34,10 @@ func newLimits(concurrency int) *limits {
 	return &limits{free: semaphore.NewWeighted(int64(concurrency)), slots: concurrency}
 }
 
-// acquire waits for a slot. The function that gives it back takes whether the call
-// was refused as one too many, and reports whether others ran beside it. If so, the
-// describer is left with only the slots that are still in use.
-func (l *limits) acquire(ctx context.Context) (release func(refused bool) (crowded bool), err error) {
+// acquire waits for a slot. The function that gives it back reports whether the call
+// failed for being one too many. If so, the describer is left with only the slots
+// that are still in use.
+func (l *limits) acquire(ctx context.Context, timeout time.Duration) (release func(Call) (crowded bool), err error) {
 	if l.free.Acquire(ctx, 1) != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -44,12 +45,20 @@ func (l *limits) acquire(ctx context.Context) (release func(refused bool) (crowd
 	defer l.mu.Unlock()
 	l.running++
 	l.started++
-	alone, started := l.running == 1, l.started
-	return func(refused bool) bool {
+	alone, started, lateAnswers := l.running == 1, l.started, l.lateAnswers
+	return func(call Call) (crowded bool) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.running--
-		crowded := refused && (!alone || l.started != started)
+		switch {
+		case call.Failure == nil && call.Took > timeout/2:
+			l.lateAnswers++
+		case call.Failure == nil:
+		case call.Failure.limit == backend.Calls:
+			crowded = !alone || l.started != started
+		case call.Failure.timedOut: // llama.cpp and LM Studio refuse no call, but answer them in turn
+			crowded = l.lateAnswers != lateAnswers
+		}
 		held := 1
 		for crowded && l.free.TryAcquire(1) {
 			held++

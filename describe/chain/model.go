@@ -140,18 +140,18 @@ func (m *Model) send(ctx context.Context, request backend.Request) Call {
 	mayRetry := !m.plan.Specified
 	var spent time.Duration // by a call that is retried, and the pause after it
 	for resends := 0; ; resends++ {
-		release, err := m.limits.acquire(ctx)
+		release, err := m.limits.acquire(ctx, m.timeout())
 		if err != nil {
 			return Call{Failure: m.failureOf(err)}
 		}
 		// The breaker may have opened while this call stood in line.
 		if failure := m.skipped(); failure != nil {
-			release(false)
+			release(Call{})
 			return Call{Failure: failure}
 		}
 		call := m.call(ctx, request, m.timeout()-spent)
 		failure := call.Failure
-		crowded := release(failure != nil && failure.limit == backend.Calls)
+		crowded := release(call)
 		if failure == nil && request.Learnt != known {
 			m.limits.keepLearnt(request.Learnt)
 		}
