@@ -19,6 +19,9 @@ import (
 // images into patches of up to this size.
 const minSide = 32
 
+// usualLongEdge is about the most that services take without shrinking it.
+const usualLongEdge = 1600
+
 // Fit is what a describer takes.
 type Fit struct {
 	MIMETypes []string // nil: PNG and JPEG. It must hold one of the two.
@@ -30,7 +33,7 @@ func (fit Fit) withDefaults() Fit {
 	if len(fit.MIMETypes) == 0 {
 		fit.MIMETypes = []string{mimePNG, mimeJPEG}
 	}
-	fit.LongEdge = max(cmp.Or(fit.LongEdge, 1600), minSide)
+	fit.LongEdge = max(cmp.Or(fit.LongEdge, usualLongEdge), minSide)
 	fit.Bytes = cmp.Or(fit.Bytes, 3_750_000)
 	return fit
 }
@@ -43,50 +46,58 @@ type Encoded struct {
 	Data []byte
 }
 
-// Prepare returns an image as a describer can take it: one file, or tiles in
-// reading order for a very tall or wide image. An image that needs no change
+// Prepare returns an image as a describer can take it: one file, or several in
+// reading order where one would not be legible. An image that needs no change
 // keeps its own bytes, less any metadata.
 func Prepare(ctx context.Context, data []byte, fit Fit) ([]Encoded, error) {
+	files, _, err := Arrange(ctx, data, fit)
+	return files, err
+}
+
+// Arrange is [Prepare], and also says how the files make up the image.
+func Arrange(ctx context.Context, data []byte, fit Fit) ([]Encoded, Layout, error) {
 	return prepare(ctx, data, fit.withDefaults(), true)
 }
 
-// PrepareWhole is like [Prepare] but never cuts tiles.
+// PrepareWhole is like [Prepare] but always returns one file.
 func PrepareWhole(ctx context.Context, data []byte, fit Fit) (Encoded, error) {
-	whole, err := prepare(ctx, data, fit.withDefaults(), false)
+	whole, _, err := prepare(ctx, data, fit.withDefaults(), false)
 	if err != nil {
 		return Encoded{}, err
 	}
 	return whole[0], nil
 }
 
-func prepare(ctx context.Context, data []byte, fit Fit, mayTile bool) ([]Encoded, error) {
+func prepare(ctx context.Context, data []byte, fit Fit, mayCut bool) (files []Encoded, layout Layout, err error) {
 	f, err := open(data)
 	if err != nil {
-		return nil, err
+		return nil, Whole, err
 	}
-	var files []Encoded
-	if own := f.bytes(); f.fits(fit) && len(own) <= fit.Bytes {
+	needsParts := mayCut && mayNeedParts(f.size(), fit.LongEdge)
+	if own := f.bytes(); !needsParts && f.fits(fit) && len(own) <= fit.Bytes {
 		files = []Encoded{{f.mime, own}}
 		if !f.alpha {
-			return files, nil
+			return files, Whole, nil
 		}
 	}
 	err = f.withPixels(ctx, func(stored image.Image) (err error) {
+		var parts []*image.RGBA
 		switch {
 		case files != nil && opaque(stored): // screenshots often have an unused alpha channel
-		case mayTile && needsTiles(f.size(), fit.LongEdge):
-			files, err = f.encodeTiles(ctx, f.upright(stored), fit)
+			return nil
+		case needsParts:
+			parts, layout = arrange(f.upright(stored), fit.LongEdge)
 		default:
 			small := shrink(stored, fitWithin(stored.Bounds().Size(), fit.LongEdge))
-			files = make([]Encoded, 1)
-			files[0], err = encode(f.orientation.apply(small), fit, f.lossy)
+			parts = append(parts, f.orientation.apply(small))
 		}
+		files, err = encodeAll(ctx, parts, fit, f.lossy)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, Whole, err
 	}
-	return files, nil
+	return files, layout, nil
 }
 
 func (f *file) fits(fit Fit) bool {
@@ -95,17 +106,16 @@ func (f *file) fits(fit Fit) bool {
 		min(size.X, size.Y) >= minSide && max(size.X, size.Y) <= fit.LongEdge
 }
 
-func (f *file) encodeTiles(ctx context.Context, img *image.RGBA, fit Fit) ([]Encoded, error) {
-	tiles := Tiles(img, tileLength(img.Rect.Size(), fit.LongEdge))
-	files := make([]Encoded, len(tiles))
+func encodeAll(ctx context.Context, parts []*image.RGBA, fit Fit, lossy bool) ([]Encoded, error) {
+	files := make([]Encoded, len(parts))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, tile := range tiles {
+	for i, part := range parts {
 		group.Go(func() (err error) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			files[i], err = encode(scaleTo(crop(img, tile), fitWithin(tile.Size(), fit.LongEdge)), fit, f.lossy)
+			files[i], err = encode(scaleTo(part, fitWithin(part.Rect.Size(), fit.LongEdge)), fit, lossy)
 			return err
 		})
 	}

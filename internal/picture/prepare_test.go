@@ -137,16 +137,15 @@ func ruledPage(random *rand.Rand, length int) (page *image.NRGBA, lines int) {
 
 func TestTilesLoseAndDoubleNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for round := range 6 {
+	for range 4 {
 		page, lines := ruledPage(random, 2100+random.IntN(6000))
-		turn := orientation{transpose: round%2 == 1}
-		tiles, err := Prepare(t.Context(), save(t, png.Encode, turn.apply(toRGBA(page))), Fit{})
+		tiles, err := Prepare(t.Context(), save(t, png.Encode, page), Fit{})
 		if err != nil {
 			t.Fatal(err)
 		}
 		var joined []byte
 		for _, tile := range tiles {
-			img := turn.apply(toRGBA(load(t, tile.Data)))
+			img := toRGBA(load(t, tile.Data))
 			joined = append(joined, img.Pix...)
 			for y := range img.Rect.Dy() {
 				if img.RGBAAt(11, y) == black && (y == 0 || img.RGBAAt(11, y-1) != black) {
@@ -164,8 +163,8 @@ func TestTilesLoseAndDoubleNothing(t *testing.T) {
 }
 
 func TestOnlyLongImagesAreTiled(t *testing.T) {
-	for size, want := range map[image.Point]bool{{1179, 2556}: false, {3440, 1440}: false, {1900, 60}: false, {1280, 9000}: true, {5120, 1440}: true} {
-		if needsTiles(size, 1600) != want {
+	for size, want := range map[image.Point]bool{{1179, 2556}: false, {60, 1900}: false, {1280, 9000}: true, {5120, 1440}: false} {
+		if isPage(size, 1600) != want {
 			t.Errorf("%v: tiled = %v", size, !want)
 		}
 	}

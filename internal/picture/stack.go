@@ -32,7 +32,7 @@ func Stack(ctx context.Context, files [][]byte) ([]byte, error) {
 	}
 	defer release()
 	stacked := image.NewRGBA(sheet)
-	draw.Draw(stacked, sheet, image.NewUniform(color.RGBA{R: 0xff, B: 0xff, A: 0xff}), image.Point{}, draw.Src)
+	draw.Draw(stacked, sheet, divider(), image.Point{}, draw.Src)
 	for i, part := range parts {
 		stored, err := part.decodeSafely()
 		if err != nil {
@@ -43,3 +43,6 @@ func Stack(ctx context.Context, files [][]byte) ([]byte, error) {
 	}
 	return EncodePNG(stacked), nil
 }
+
+// divider is the colour of what is drawn between pictures or rows.
+func divider() image.Image { return image.NewUniform(color.RGBA{R: 0xff, B: 0xff, A: 0xff}) }
