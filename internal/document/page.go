@@ -83,6 +83,9 @@ func (r *reader) text(ref requests.Page) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if isJumble(all.Text) || r.shapesDisagree(layer.TextPage, chars.Count) {
+		return "", nil // so that the page is looked at
+	}
 	return clean(all.Text), nil
 }
 
