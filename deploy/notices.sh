@@ -60,6 +60,7 @@ pdfium() {
 	echo "It is based in part on the work of the FreeType Team, and on the work of the Independent JPEG Group."
 	go_modules
 	pdfium
+	section "Picture decoders" internal/picture/codec/NOTICE
 } >"$scratch/notices"
 mkdir -p "$(dirname "$output")"
 cp "$scratch/notices" "$output"

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/picture/codec"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
@@ -21,6 +22,9 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	if program, err := os.Executable(); err == nil {
+		codec.Command = []string{program, decodeName}
+	}
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "dsh-vision:", err)
 		os.Exit(1)
@@ -44,6 +48,7 @@ With DSH, run "dsh-vision setup" once. With any other agent, run "dsh-vision ser
 		analyzeCommand(),
 		cacheCommand(),
 		compileCommand(),
+		decodeCommand(),
 		doctorCommand(),
 		mcpCommand(),
 		loginCommand(),

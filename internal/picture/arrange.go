@@ -20,7 +20,8 @@ const (
 	// Wrapped is a wide image in one file or more, from the top. A row that is too
 	// long goes on below itself, indented, and a magenta line ends each row.
 	Wrapped
-	// Frames is an animation's distinct frames or a TIFF's pages, in order.
+	// Frames is an animation's distinct frames or a TIFF's pages, in order. One
+	// that would not be legible whole is in several files.
 	Frames
 )
 
@@ -53,6 +54,18 @@ func arrange(img *image.RGBA, longEdge int) ([]*image.RGBA, Layout) {
 	}
 	length := max(longEdge*3/2, size.Y, size.X*3/2/(maxTiles-2)+3)
 	return append(whole, crops(img, columns(img, length))...), WholeThenParts
+}
+
+// arrangeEach is [arrange] for frames or pages, within the same bound on cost.
+func arrangeEach(pictures []*image.RGBA, longEdge int) (all []*image.RGBA) {
+	for _, img := range pictures {
+		parts, _ := arrange(img, longEdge)
+		all = append(all, parts...)
+	}
+	if len(all) > maxTiles {
+		return pictures
+	}
+	return all
 }
 
 func crops(img *image.RGBA, areas []image.Rectangle) []*image.RGBA {

@@ -15,7 +15,8 @@ func (r Region) String() string {
 }
 
 // Crop returns a region at full resolution: as JPEG if the source is lossy,
-// and otherwise as PNG. What lies outside the image is left out.
+// and otherwise as PNG. What lies outside the image is left out. Of frames
+// or pages it returns that region of each, one below another.
 func Crop(ctx context.Context, data []byte, region Region) ([]byte, error) {
 	if inside := region.W > 0 && region.H > 0 && region.X < 1 && region.Y < 1 && region.X+region.W > 0 && region.Y+region.H > 0; !inside {
 		return nil, fmt.Errorf("the region %g,%g,%g,%g holds none of the image; give x, y, width and height as fractions from 0 to 1",
@@ -26,11 +27,14 @@ func Crop(ctx context.Context, data []byte, region Region) ([]byte, error) {
 		return nil, err
 	}
 	var cropped []byte
-	err = f.withPixels(ctx, func(stored image.Image) (err error) {
-		img := f.upright(stored)
-		left, right := span(region.X, region.W, img.Rect.Dx())
-		top, bottom := span(region.Y, region.H, img.Rect.Dy())
-		part := crop(img, image.Rect(left, top, right, bottom))
+	err = f.withPixels(ctx, func(stored []image.Image) (err error) {
+		pictures := f.upright(stored)
+		for i, img := range pictures {
+			left, right := span(region.X, region.W, img.Rect.Dx())
+			top, bottom := span(region.Y, region.H, img.Rect.Dy())
+			pictures[i] = crop(img, image.Rect(left, top, right, bottom))
+		}
+		part := sheet(pictures)
 		if f.lossy {
 			cropped, err = EncodeJPEG(part, 95)
 		} else {

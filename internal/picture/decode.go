@@ -2,11 +2,13 @@ package picture
 
 import (
 	"context"
+	"errors"
 	"image"
-	"image/color"
 	"image/draw"
+	"io"
 
 	"github.com/dsh-vision/dsh-vision/internal/budget"
+	"github.com/dsh-vision/dsh-vision/internal/picture/codec"
 )
 
 // Memory bounds the pixels held by all goroutines together.
@@ -16,14 +18,15 @@ var Memory = budget.New(512 << 20)
 const workingBytes = 12
 
 // Decode calls use with a file's pixels, upright and opaque, with their origin
-// at zero. They count against the memory budget until use returns.
+// at zero. Frames and pages stand one below another, with a bar between them.
+// They count against the memory budget until use returns.
 func Decode(ctx context.Context, data []byte, use func(*image.RGBA) error) error {
 	f, err := open(data)
 	if err != nil {
 		return err
 	}
-	return f.withPixels(ctx, func(stored image.Image) error {
-		return use(f.upright(stored))
+	return f.withPixels(ctx, func(stored []image.Image) error {
+		return use(sheet(f.upright(stored)))
 	})
 }
 
@@ -31,18 +34,25 @@ func reserve(ctx context.Context, size image.Point, bytesPerPixel int64) (releas
 	return Memory.Reserve(ctx, bytesPerPixel*int64(size.X)*int64(size.Y))
 }
 
-// withPixels calls use with the image as its decoder returns it.
-func (f *file) withPixels(ctx context.Context, use func(stored image.Image) error) error {
+// withPixels calls use with the pictures to show, as their decoder returns them.
+func (f *file) withPixels(ctx context.Context, use func(stored []image.Image) error) error {
 	bytesPerPixel := int64(workingBytes)
-	if model := f.stored.ColorModel; model == color.RGBA64Model || model == color.NRGBA64Model {
+	if f.deep {
 		bytesPerPixel += 4
 	}
-	release, err := reserve(ctx, f.size(), bytesPerPixel)
+	if f.count > 1 {
+		bytesPerPixel *= int64(min(f.shown(), f.count) + 1) // and the canvas
+	}
+	need := bytesPerPixel * int64(f.stored.X) * int64(f.stored.Y)
+	if f.sandboxed {
+		need += sandboxBytes
+	}
+	release, err := Memory.Reserve(ctx, need)
 	if err != nil {
 		return err
 	}
 	defer release()
-	stored, err := f.decodeSafely()
+	stored, err := f.decodeSafely(ctx)
 	if err != nil {
 		return err
 	}
@@ -52,7 +62,7 @@ func (f *file) withPixels(ctx context.Context, use func(stored image.Image) erro
 	return use(stored)
 }
 
-func (f *file) decodeSafely() (stored image.Image, err error) {
+func (f *file) decodeSafely(ctx context.Context) (stored []image.Image, err error) {
 	// Decoders have panicked on malformed files before, and one bad image
 	// must not end a server.
 	defer func() {
@@ -60,15 +70,60 @@ func (f *file) decodeSafely() (stored image.Image, err error) {
 			err = f.damaged()
 		}
 	}()
-	stored, err = f.decode(f.reader())
-	if err != nil || stored.Bounds().Empty() {
-		return nil, f.damaged()
+	if f.frames != nil {
+		return f.play(ctx)
 	}
-	return stored, nil
+	return f.decode(ctx, f)
 }
 
-func (f *file) upright(stored image.Image) *image.RGBA {
-	return f.orientation.apply(flatten(stored))
+// inGo makes a format's decode function of a library's.
+func inGo(decode func(io.Reader) (image.Image, error)) func(context.Context, *file) ([]image.Image, error) {
+	return func(_ context.Context, f *file) ([]image.Image, error) {
+		img, err := decode(f.reader())
+		if err != nil || img.Bounds().Empty() {
+			return nil, f.refusal(err)
+		}
+		return []image.Image{img}, nil
+	}
+}
+
+// sandboxBytes is what a module takes apart from its pixels.
+const sandboxBytes = 64 << 20
+
+// decodeIn returns a file's pictures from a WebAssembly module.
+func (f *file) decodeIn(ctx context.Context, module codec.Module, files ...[]byte) (pictures []image.Image, err error) {
+	request := codec.Request{Module: module, Size: f.stored, Pictures: max(f.count, 1), Files: files}
+	if f.paged {
+		request.Pictures = min(request.Pictures, f.shown())
+	}
+	if module == codec.HEIF {
+		request.Size = request.Size.Add(image.Pt(heifPadding, heifPadding))
+	}
+	chosen := selection{most: f.shown()}
+	err = codec.Decode(ctx, request, func(img image.Image) {
+		if f.paged || f.count == 0 {
+			pictures = append(pictures, img)
+		} else {
+			chosen.add(toRGBA(img), 0)
+		}
+	})
+	switch {
+	case errors.Is(err, codec.ErrTooComplex):
+		return nil, unreadable("the %s file takes too much time or memory to draw; save it as PNG or JPEG", f.name)
+	case errors.Is(err, codec.ErrDamaged), errors.Is(err, codec.ErrUnsupported):
+		return nil, f.refusal(err)
+	case err != nil:
+		return nil, err
+	}
+	return append(pictures, chosen.pictures()...), nil
+}
+
+func (f *file) upright(stored []image.Image) []*image.RGBA {
+	pictures := make([]*image.RGBA, len(stored))
+	for i, img := range stored {
+		pictures[i] = f.orientation.apply(flatten(img))
+	}
+	return pictures
 }
 
 func opaque(img image.Image) bool {

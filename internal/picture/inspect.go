@@ -10,18 +10,9 @@ import (
 	"cmp"
 	"fmt"
 	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
-	"strings"
+	"image/color"
 
-	"github.com/bep/imagemeta"
 	"github.com/dustin/go-humanize"
-	"github.com/gabriel-vasile/mimetype"
-	"golang.org/x/image/bmp"
-	"golang.org/x/image/tiff"
-	"golang.org/x/image/webp"
 )
 
 const (
@@ -38,7 +29,11 @@ type Limits struct {
 // Info is what a file's header says.
 type Info struct {
 	MIME          string
-	Width, Height int // as displayed, after EXIF orientation
+	Width, Height int // as displayed, after EXIF orientation; of one frame, or of the largest page
+
+	Frames int  // in an animation, or pages in a TIFF; zero for a single picture
+	Shown  int  // the most of them that are read: distinct frames and the last, or the first pages
+	Paged  bool // they are pages
 }
 
 // UnreadableError reports a file that no retry will make readable.
@@ -54,39 +49,16 @@ func unreadable(format string, args ...any) error {
 	return &UnreadableError{Reason: fmt.Sprintf(format, args...)}
 }
 
-type format struct {
-	name, mime string
-	config     func(io.Reader) (image.Config, error)
-	decode     func(io.Reader) (image.Image, error)
-	walk       func([]byte) (container, bool)
-	exif       imagemeta.ImageFormat // zero: the format has no EXIF
-}
-
-var formats = []format{
-	{"PNG", mimePNG, png.DecodeConfig, png.Decode, walkPNG, imagemeta.PNG},
-	{"JPEG", mimeJPEG, jpeg.DecodeConfig, jpeg.Decode, walkJPEG, imagemeta.JPEG},
-	{"WebP", "image/webp", webp.DecodeConfig, webp.Decode, walkWebP, imagemeta.WebP},
-	{"GIF", "image/gif", gif.DecodeConfig, gif.Decode, walkGIF, 0},
-	{"BMP", "image/bmp", bmp.DecodeConfig, bmp.Decode, walkBMP, 0},
-	{"TIFF", "image/tiff", tiff.DecodeConfig, tiff.Decode, walkTIFF, imagemeta.TIFF},
-}
-
-func (f format) damaged() error {
-	return unreadable("the %s file is damaged, cut short or of an unsupported kind; save it again as PNG or JPEG", f.name)
-}
-
 // file is an image whose structure has been checked but not decoded.
 type file struct {
 	format
 	container
-	stored      image.Config
 	orientation orientation
+	deep        bool // a sample has 16 bits
 }
 
 // size returns the size as displayed.
-func (f *file) size() image.Point {
-	return f.orientation.swap(image.Pt(f.stored.Width, f.stored.Height))
-}
+func (f *file) size() image.Point { return f.orientation.swap(f.stored) }
 
 // Inspect finds a file's type from its bytes, and checks its structure and its
 // size without decoding it. Every error is an [*UnreadableError].
@@ -99,10 +71,14 @@ func Inspect(data []byte, limits Limits) (Info, error) {
 		return Info{}, err
 	}
 	size := f.size()
-	if limit := cmp.Or(limits.Pixels, 100_000_000); int64(size.X) > limit/int64(size.Y) {
+	limit := cmp.Or(limits.Pixels, 100_000_000)
+	if int64(size.X) > limit/int64(size.Y) {
 		return Info{}, unreadable("the image is %dx%d, past the limit of %s pixels; crop it or scale it down", size.X, size.Y, humanize.Comma(limit))
 	}
-	return Info{MIME: f.mime, Width: size.X, Height: size.Y}, nil
+	if f.count > 1 && !f.paged && tooLongToPlay(size, f.count, limit) {
+		return Info{}, unreadable("the animation is too large to play, with %d frames of %dx%d; attach the frames that matter", f.count, size.X, size.Y)
+	}
+	return Info{MIME: f.mime, Width: size.X, Height: size.Y, Frames: f.count, Shown: min(f.shown(), f.count), Paged: f.paged && f.count > 1}, nil
 }
 
 func open(data []byte) (*file, error) {
@@ -114,32 +90,23 @@ func open(data []byte) (*file, error) {
 	if !intact {
 		return nil, format.damaged()
 	}
-	stored, err := format.config(container.reader())
-	if err != nil || stored.Width <= 0 || stored.Height <= 0 {
+	f := &file{format: format, container: container}
+	if f.count == 1 {
+		f.count = 0
+	}
+	if format.config != nil && f.frames == nil {
+		config, err := format.config(f.reader())
+		if err != nil {
+			return nil, f.refusal(err)
+		}
+		f.stored = image.Pt(config.Width, config.Height)
+		f.deep = config.ColorModel == color.RGBA64Model || config.ColorModel == color.NRGBA64Model
+	}
+	if f.stored.X <= 0 || f.stored.Y <= 0 {
 		return nil, format.damaged()
 	}
-	f := &file{format: format, container: container, stored: stored}
 	if container.metadata && format.exif != 0 {
 		f.orientation = readOrientation(bytes.NewReader(data), format.exif)
 	}
 	return f, nil
-}
-
-func identify(data []byte) (format, error) {
-	if len(data) == 0 {
-		return format{}, unreadable("the file is empty; attach the image again")
-	}
-	detected := mimetype.Detect(data)
-	for kind := detected; kind != nil; kind = kind.Parent() { // APNG is a kind of PNG
-		for _, f := range formats {
-			if kind.Is(f.mime) {
-				return f, nil
-			}
-		}
-	}
-	if strings.HasPrefix(detected.String(), "image/") {
-		name := strings.ToUpper(strings.TrimPrefix(detected.Extension(), "."))
-		return format{}, unreadable("the %s format is not supported; convert the image to PNG or JPEG", name)
-	}
-	return format{}, unreadable("the file is not an image (its content is %s); use PNG, JPEG, WebP, GIF, BMP or TIFF", detected)
 }

@@ -40,7 +40,11 @@ func samples(t testing.TB) map[[2]string][]byte {
 
 func TestEveryFormatIsRead(t *testing.T) {
 	for name, data := range samples(t) {
-		if info, err := Inspect(data, Limits{}); err != nil || info != (Info{name[0], 48, 40}) {
+		want := Info{MIME: name[0], Width: 48, Height: 40}
+		if name[1] == "animated" {
+			want.Frames, want.Shown = 2, 2
+		}
+		if info, err := Inspect(data, Limits{}); err != nil || info != want {
 			t.Errorf("%v: got %v, %v", name, info, err)
 		}
 		prepared := whole(t, data, Fit{})
@@ -72,9 +76,13 @@ func TestRefusals(t *testing.T) {
 	}{
 		{nil, Limits{}, "empty"},
 		{[]byte("<!doctype html><p>Not found"), Limits{}, "text/html"},
-		{[]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"), Limits{}, "HEIC format"},
-		{[]byte("\x00\x00\x00\x1cftypavif\x00\x00\x00\x00avifmif1miaf"), Limits{}, "AVIF format"},
-		{[]byte(`<svg xmlns="http://www.w3.org/2000/svg"/>`), Limits{}, "SVG format"},
+		{[]byte("\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic"), Limits{}, "HEIC file is damaged"},
+		{[]byte("\x00\x00\x00\x1cftypavif\x00\x00\x00\x00avifmif1miaf"), Limits{}, "AVIF file is damaged"},
+		{[]byte("8BPS\x00\x01"), Limits{}, "PSD format"},
+		{[]byte("II+\x00\x08\x00"), Limits{}, "BigTIFF format"},
+		{fixture(t, "plain.heic"), Limits{Pixels: 5000}, "97x64"},
+		{fixture(t, "plain.avif"), Limits{Pixels: 5000}, "97x64"},
+		{fixture(t, "error.gif"), Limits{Pixels: 10_000}, "too large to play"},
 		{flipped, Limits{}, "PNG file is damaged"},
 		{pngClaiming(20_000, 20_000, 2), Limits{}, "100,000,000 pixels"},
 		{pngClaiming(101, 100, 2), Limits{Pixels: 10_000}, "101x100"},

@@ -80,15 +80,19 @@ func prepare(ctx context.Context, data []byte, fit Fit, mayCut bool) (files []En
 			return files, Whole, nil
 		}
 	}
-	err = f.withPixels(ctx, func(stored image.Image) (err error) {
+	err = f.withPixels(ctx, func(stored []image.Image) (err error) {
 		var parts []*image.RGBA
 		switch {
-		case files != nil && opaque(stored): // screenshots often have an unused alpha channel
+		case files != nil && opaque(stored[0]): // screenshots often have an unused alpha channel
 			return nil
+		case len(stored) > 1 && mayCut:
+			parts, layout = arrangeEach(f.upright(stored), fit.LongEdge), Frames
+		case len(stored) > 1:
+			parts = append(parts, sheet(f.upright(stored)))
 		case needsParts:
-			parts, layout = arrange(f.upright(stored), fit.LongEdge)
+			parts, layout = arrange(f.upright(stored)[0], fit.LongEdge)
 		default:
-			small := shrink(stored, fitWithin(stored.Bounds().Size(), fit.LongEdge))
+			small := shrink(stored[0], fitWithin(stored[0].Bounds().Size(), fit.LongEdge))
 			parts = append(parts, f.orientation.apply(small))
 		}
 		files, err = encodeAll(ctx, parts, fit, f.lossy)

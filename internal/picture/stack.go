@@ -10,38 +10,54 @@ import (
 // Stack returns one PNG of several images, one below another with a magenta bar
 // between them, for a describer that takes one image a call.
 func Stack(ctx context.Context, files [][]byte) ([]byte, error) {
-	const bar = 12
-	var sheet image.Rectangle
-	parts, tops := make([]*file, len(files)), make([]int, len(files))
+	var size image.Point
+	parts := make([]*file, len(files))
 	for i, data := range files {
 		fitted, err := PrepareWhole(ctx, data, Fit{})
 		if err != nil {
 			return nil, err
 		}
-		if parts[i], err = open(fitted.Data); err != nil {
+		parts[i], err = open(fitted.Data)
+		if err != nil {
 			return nil, err
 		}
-		tops[i] = sheet.Max.Y + min(i, 1)*bar
-		size := parts[i].size()
-		sheet.Max = image.Pt(max(sheet.Max.X, size.X), tops[i]+size.Y)
+		size = image.Pt(max(size.X, parts[i].size().X), size.Y+parts[i].size().Y)
 	}
 
-	release, err := reserve(ctx, sheet.Size(), workingBytes)
+	release, err := reserve(ctx, size, workingBytes)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	stacked := image.NewRGBA(sheet)
-	draw.Draw(stacked, sheet, divider(), image.Point{}, draw.Src)
-	for i, part := range parts {
-		stored, err := part.decodeSafely()
+	var pictures []*image.RGBA
+	for _, part := range parts {
+		stored, err := part.decodeSafely(ctx)
 		if err != nil {
 			return nil, err
 		}
-		img := part.upright(stored)
-		draw.Draw(stacked, img.Rect.Add(image.Pt(0, tops[i])), img, image.Point{}, draw.Src)
+		pictures = append(pictures, part.upright(stored)...)
 	}
-	return EncodePNG(stacked), nil
+	return EncodePNG(sheet(pictures)), nil
+}
+
+// sheet returns pictures one below another, with a bar between them.
+func sheet(pictures []*image.RGBA) *image.RGBA {
+	const bar = 12
+	if len(pictures) == 1 {
+		return pictures[0]
+	}
+	size := image.Pt(0, -bar)
+	for _, img := range pictures {
+		size = image.Pt(max(size.X, img.Rect.Dx()), size.Y+bar+img.Rect.Dy())
+	}
+	all := image.NewRGBA(image.Rectangle{Max: size})
+	draw.Draw(all, all.Rect, divider(), image.Point{}, draw.Src)
+	top := 0
+	for _, img := range pictures {
+		draw.Draw(all, img.Rect.Add(image.Pt(0, top)), img, image.Point{}, draw.Src)
+		top += img.Rect.Dy() + bar
+	}
+	return all
 }
 
 // divider is the colour of what is drawn between pictures or rows.
