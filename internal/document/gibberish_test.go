@@ -10,12 +10,12 @@ import (
 
 // mappedPDF returns a page of text whose font's Unicode map is mapping.
 func mappedPDF(mapping func(code rune) rune, lines ...string) []byte {
-	table := "1 begincodespacerange <00> <ff> endcodespacerange 94 beginbfchar\n"
+	table := bytes.NewBufferString("1 begincodespacerange <00> <ff> endcodespacerange 94 beginbfchar\n")
 	for code := '!'; code <= '~'; code++ {
-		table += fmt.Sprintf("<%02x> <%04x>\n", code, mapping(code))
+		fmt.Fprintf(table, "<%02x> <%04x>\n", code, mapping(code))
 	}
 	// The second page's content, object 8, serves as the map. PDFium finds the objects that this moves.
-	pdf := testenv.PDF(testenv.PDFText(lines...), table+"endbfchar")
+	pdf := testenv.PDF(testenv.PDFText(lines...), table.String()+"endbfchar")
 	return bytes.ReplaceAll(pdf, []byte("/Type/Font/Subtype/Type1/BaseFont/Helvetica"), []byte("/Subtype/Type1/BaseFont/Arial/ToUnicode 8 0 R"))
 }
 

@@ -122,6 +122,18 @@ func TestARowIsFoldedBetweenWords(t *testing.T) {
 			}
 		}
 	}
+
+	// The faint side of a stroke is as even from top to bottom as a cell's border.
+	row := canvas(2000, 16, white)
+	for x := 0; x < 2000; x += 6 {
+		if x < 1200 || x > 1212 {
+			paint(row, image.Rect(x, 3, x+1, 13), color.Gray{0xf4})
+			paint(row, image.Rect(x+1, 3, x+3, 13), black)
+		}
+	}
+	if cut := columns(toRGBA(row), 1500)[0].Max.X; cut < 1200 || cut > 1215 {
+		t.Errorf("the cut is at %d, and not in the space", cut)
+	}
 }
 
 func TestMonitorsAreCutWhereTheyMeet(t *testing.T) {

@@ -37,14 +37,16 @@ func measurePrint(img *image.RGBA) printed {
 	return p
 }
 
-// medianLength weighs each stroke by its length, since curves break into many short ones.
+// medianLength weighs each stroke by its length, since curves break into many short
+// ones, but only up to a point, or the borders of cells would outweigh their text.
 func medianLength(counts []int, shortest int) int {
+	const heaviest = 10
 	total := 0
 	for length := shortest; length < len(counts); length++ {
-		total += length * counts[length]
+		total += min(length, heaviest) * counts[length]
 	}
 	for length, sum := shortest, 0; total > 0; length++ {
-		sum += length * counts[length]
+		sum += min(length, heaviest) * counts[length]
 		if 2*sum >= total {
 			return length
 		}

@@ -70,11 +70,11 @@ func TestAnSVGFetchesNothing(t *testing.T) {
 	if err := os.WriteFile(path, save(t, png.Encode, canvas(8, 8, red)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	body := fmt.Sprintf(`<style>@import url(%s/a.css);</style>`, server.URL)
+	body := fmt.Appendf(nil, `<style>@import url(%s/a.css);</style>`, server.URL)
 	for _, link := range []string{path, "file://" + path, server.URL + "/red.png"} {
-		body += fmt.Sprintf(`<image href="%s" width="400" height="100"/>`, link)
+		body = fmt.Appendf(body, `<image href="%s" width="400" height="100"/>`, link)
 	}
-	if img := decoded(t, drawing(body)); count(img, white) != 1600*400 {
+	if img := decoded(t, drawing(string(body))); count(img, white) != 1600*400 {
 		t.Error("something was drawn")
 	}
 }

@@ -53,11 +53,12 @@ type lines struct {
 	pix                 []byte
 	nextLine, nextPixel int
 	length              int
+	ruleShare           float64 // how much of a line a rule covers; a letter can cover most of a row's height
 }
 
-func linesOf(img *image.RGBA) lines { return lines{img.Pix, img.Stride, 4, img.Rect.Dx()} }
+func linesOf(img *image.RGBA) lines { return lines{img.Pix, img.Stride, 4, img.Rect.Dx(), 0.4} }
 
-func columnsOf(img *image.RGBA) lines { return lines{img.Pix, 4, img.Stride, img.Rect.Dy()} }
+func columnsOf(img *image.RGBA) lines { return lines{img.Pix, 4, img.Stride, img.Rect.Dy(), 0.9} }
 
 func (l lines) shade(line, i int) int { return luma(l.pix[line*l.nextLine+i*l.nextPixel:]) }
 
@@ -104,7 +105,7 @@ func (l lines) bestCut(first, last int) int {
 		if run > 0 && run >= longest {
 			cut, longest = line-run/2, run
 		}
-		if run > 1 && l.changed(line-1, line) > 0.4 {
+		if run > 1 && l.changed(line-1, line) > l.ruleShare {
 			rule = line
 		}
 	}
