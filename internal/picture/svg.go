@@ -26,7 +26,7 @@ func decodeSVG(ctx context.Context, f *file) ([]image.Image, error) {
 	if err != nil {
 		return nil, f.damaged()
 	}
-	return f.decodeIn(ctx, codec.SVG, append([][]byte{drawing.Source}, drawing.Fonts...)...)
+	return f.decodeIn(ctx, codec.SVG, append([][]byte{drawing.Source}, drawing.Fonts()...)...)
 }
 
 // UndrawnText returns the lines of an SVG that its picture lacks, because no

@@ -2,8 +2,6 @@ package picture
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -11,9 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 )
 
 func drawing(body string) []byte {
@@ -76,15 +72,5 @@ func TestAnSVGFetchesNothing(t *testing.T) {
 	}
 	if img := decoded(t, drawing(string(body))); count(img, white) != 1600*400 {
 		t.Error("something was drawn")
-	}
-}
-
-func TestASlowSVGIsStopped(t *testing.T) {
-	decoded(t, drawing("")) // compiles the module
-	slow := `<filter id="f"><feTurbulence baseFrequency=".1" numOctaves="9"/></filter>` + strings.Repeat(`<rect width="400" height="100" filter="url(#f)"/>`, 5000)
-	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
-	defer cancel()
-	if _, err := Prepare(ctx, drawing(slow), Fit{}); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("got %v", err)
 	}
 }

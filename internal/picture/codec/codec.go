@@ -43,16 +43,15 @@ type Request struct {
 	Files    [][]byte    // the image, and an SVG's fonts
 }
 
+// timeouts begin once a module is compiled, which is no fault of the file.
 var timeouts = map[Module]time.Duration{HEIF: 3 * time.Minute, TIFF: 2 * time.Minute, SVG: 30 * time.Second}
 
 // Decode calls use with each picture in a file.
 func Decode(ctx context.Context, r Request, use func(image.Image)) error {
-	running, cancel := context.WithTimeout(ctx, timeouts[r.Module])
-	defer cancel()
 	output, into := io.Pipe()
 	done := make(chan error, 1)
 	go func() {
-		done <- start(running, r.Module, r.memory(), r.reader(), into)
+		done <- start(ctx, r.Module, r.memory(), r.reader(), into)
 		into.Close()
 	}()
 	readErr := r.readPictures(output, use)
@@ -62,8 +61,6 @@ func Decode(ctx context.Context, r Request, use func(image.Image)) error {
 		return ctx.Err()
 	case err == nil || errors.Is(readErr, errOversize):
 		return readErr
-	case running.Err() != nil:
-		return ErrTooComplex
 	default:
 		return err
 	}

@@ -70,7 +70,7 @@ func Serve(ctx context.Context, cacheDir string, args []string) error {
 		return err
 	}
 
-	// If the parent has died, only this timer ends an endless drawing. It needs a thread
+	// This timer ends an endless drawing even if the parent has died. It needs a thread
 	// of its own, and no garbage collection, which would wait for the module to return.
 	debug.FreeOSMemory()
 	debug.SetGCPercent(-1)

@@ -79,7 +79,7 @@ func (s sandbox) run(ctx context.Context, input io.Reader, output io.Writer) int
 	if exit, ok := errors.AsType[*sys.ExitError](err); ok && errorOf(int(exit.ExitCode())) != nil {
 		return int(exit.ExitCode())
 	}
-	return statusTooComplex // a trap, which is how a module runs out of memory or stack
+	return statusTooComplex // it ran out of time, memory or stack
 }
 
 var compiled = sync.OnceValue(wazero.NewCompilationCache)
@@ -91,5 +91,7 @@ func runHere(ctx context.Context, name Module, memory int64, input io.Reader, ou
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, timeouts[name])
+	defer cancel()
 	return errorOf(s.run(ctx, input, output))
 }

@@ -19,72 +19,68 @@ import (
 	"golang.org/x/image/font/sfnt"
 )
 
-// findFonts returns Go's fonts, then those of this machine that have other
-// letters of text, and the letters that none of them has.
-func findFonts(text string) (fonts [][]byte, missing map[rune]bool) {
-	fonts, missing = [][]byte{goregular.TTF, gobold.TTF, gomono.TTF}, map[rune]bool{}
+// Fonts returns the regular, bold and monospace fonts, then those for other scripts.
+func (d Drawing) Fonts() [][]byte {
+	fonts := [][]byte{goregular.TTF, gobold.TTF, gomono.TTF}
+	for _, path := range d.fontFiles {
+		if font, err := os.ReadFile(path); err == nil {
+			fonts = append(fonts, font)
+		}
+	}
+	return fonts
+}
+
+// findFonts returns the fonts of this machine that have letters of text which
+// Go's fonts lack, and the letters that none has.
+func findFonts(text string) (paths []string, missing map[rune]bool) {
+	missing = map[rune]bool{}
 	for _, r := range text {
 		if unicode.IsGraphic(r) && !unicode.Is(unicode.Variation_Selector, r) {
 			missing[r] = true
 		}
 	}
-	maps.DeleteFunc(missing, coveredBy(bytes.NewReader(goregular.TTF)))
+	removeCovered(missing, bytes.NewReader(goregular.TTF))
 	if len(missing) == 0 {
-		return fonts, nil
+		return nil, missing
 	}
 	room := int64(96 << 20)
 	for _, path := range installedFonts() {
-		font := readIfUseful(path, missing, room)
-		if font == nil {
+		file, err := os.Open(path)
+		if err != nil {
 			continue
 		}
-		fonts = append(fonts, font)
-		room -= int64(len(font))
-		maps.DeleteFunc(missing, coveredBy(bytes.NewReader(font)))
+		if info, err := file.Stat(); err == nil && info.Size() <= room && removeCovered(missing, file) {
+			paths = append(paths, path)
+			room -= info.Size()
+		}
+		file.Close()
 		if len(missing) == 0 {
 			break
 		}
 	}
-	return fonts, missing
+	return paths, missing
 }
 
-// coveredBy returns a test of whether the first face in a file has a letter.
-func coveredBy(file io.ReaderAt) func(rune, bool) bool {
-	var face *sfnt.Font
+// removeCovered removes the letters that a file's first face has, and reports whether there were any.
+func removeCovered(letters map[rune]bool, file io.ReaderAt) bool {
 	collection, err := sfnt.ParseCollectionReaderAt(file)
-	if err == nil {
-		face, err = collection.Font(0)
+	if err != nil {
+		return false
 	}
+	face, err := collection.Font(0)
+	if err != nil {
+		return false
+	}
+	before := len(letters)
 	var buffer sfnt.Buffer
-	return func(r rune, _ bool) bool {
-		if err != nil {
-			return false
-		}
+	maps.DeleteFunc(letters, func(r rune, _ bool) bool {
 		glyph, _ := face.GlyphIndex(&buffer, r) // zero on any failure
 		return glyph != 0
-	}
+	})
+	return len(letters) < before
 }
 
-func readIfUseful(path string, missing map[rune]bool, room int64) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.Size() > room {
-		return nil
-	}
-	covers := coveredBy(file)
-	for r := range missing {
-		if covers(r, true) {
-			font, _ := os.ReadFile(path) // a font that has just gone covers nothing
-			return font
-		}
-	}
-	return nil
-}
-
-var fontFolders = func() []string {
+func fontFolders() []string {
 	home, _ := os.UserHomeDir() // without one, the system's folders remain
 	switch runtime.GOOS {
 	case "darwin":

@@ -15,8 +15,9 @@ import (
 // Drawing is an SVG that is ready to draw.
 type Drawing struct {
 	Source  []byte
-	Fonts   [][]byte // regular, bold and monospace; then those for other scripts
 	Undrawn []string // the lines of text that the picture will lack
+
+	fontFiles []string
 }
 
 // Prepare finds fonts for a file's text. It also rewrites the HTML labels of
@@ -67,7 +68,7 @@ func Prepare(data []byte) (Drawing, error) {
 	}
 	drawing.Undrawn = slices.DeleteFunc(drawing.Undrawn, func(line string) bool { return isDrawn[line] })
 	var missing map[rune]bool
-	drawing.Fonts, missing = findFonts(strings.Join(drawn, ""))
+	drawing.fontFiles, missing = findFonts(strings.Join(drawn, ""))
 	for _, line := range drawn {
 		if strings.ContainsFunc(line, func(r rune) bool { return missing[r] }) {
 			drawing.Undrawn = append(drawing.Undrawn, line)
