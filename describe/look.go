@@ -21,18 +21,22 @@ func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Mod
 	if len(files) > 1 {
 		return askTogether(ctx, model, p, files)
 	}
-	tiles, err := picture.Prepare(ctx, files[0].data, model.Fit)
+	tiles, arrangement, err := picture.Prepare(ctx, files[0].data, model.Fit)
+	layout := layoutOf(arrangement, files[0].paged)
 	switch {
 	case err != nil:
 		return cache.Text{}, err
 	case len(tiles) == 1:
+		if arrangement == picture.Wrapped {
+			p.layout = layout.legend
+		}
 		return ask(ctx, model, p, tiles...)
 	case q.Whole && len(tiles) <= maxTilesTogether && takes(model, len(tiles)):
-		p.layout = "The attached images are consecutive parts of one long image, in reading order."
+		p.layout = layout.ofAll()
 		return ask(ctx, model, p, tiles...)
 	}
 
-	parts, err := s.askEachTile(ctx, j, model, p, tiles)
+	parts, err := s.askEachTile(ctx, j, model, p, layout, tiles)
 	if err != nil {
 		return cache.Text{}, err
 	}
@@ -44,7 +48,7 @@ func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Mod
 		all.Tokens += part.Tokens
 	}
 	if q.Join == nil {
-		q.Join = joinProse
+		q.Join = layout.join
 	}
 	all.Body = q.Join(replies)
 	return all, nil
@@ -52,13 +56,13 @@ func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Mod
 
 // askEachTile has a job for each tile. One tile's failure does not cancel the
 // others, since a cancelled call is still billed, and the next try pays only for that one.
-func (s *Session) askEachTile(ctx context.Context, parent *job, model *chain.Model, p prompt, tiles []picture.Encoded) ([]cache.Text, error) {
+func (s *Session) askEachTile(ctx context.Context, parent *job, model *chain.Model, p prompt, layout layout, tiles []picture.Encoded) ([]cache.Text, error) {
 	jobs := s.engine.jobs
 	parts, keys, started := make([]cache.Text, len(tiles)), make([]jobKey, len(tiles)), map[int]*job{}
 	var failure error
 	for i, tile := range tiles {
 		p := p
-		p.layout = fmt.Sprintf("This is part %d of %d of one long image. The other parts are read separately.", i+1, len(tiles))
+		p.layout = layout.ofPart(i, len(tiles))
 		keys[i] = parent.key
 		keys[i].topic += Digest(fmt.Append(nil, model.Source(), model.Fit.LongEdge, p.String()))
 		if last, _ := jobs.find(keys[i]); last.state == done && last.fence.Generation == parent.fence.Generation {
@@ -80,15 +84,6 @@ func (s *Session) askEachTile(ctx context.Context, parent *job, model *chain.Mod
 		jobs.remove(keys...)
 	}
 	return parts, failure
-}
-
-func joinProse(replies []string) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Summary: %s (a long image, read in %d parts)", SummaryOf(replies[0]), len(replies))
-	for i, reply := range replies {
-		fmt.Fprintf(&text, "\n\n## Part %d of %d\n%s", i+1, len(replies), reply)
-	}
-	return text.String()
 }
 
 func takes(model *chain.Model, images int) bool {

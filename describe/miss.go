@@ -329,6 +329,9 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 		started := time.Now()
 		reply, err := s.look(ctx, j, t.Question, model, files)
 		text = cache.Text{Source: model.Source(), Describer: model.Name}
+		if err == nil && t.Topic == "" {
+			reply.Body = withUndrawnText(reply.Body, files[0])
+		}
 		if err == nil {
 			text.Kind, text.CutOff, text.Tokens, text.Took = cache.ByModel, reply.CutOff, reply.Tokens, time.Since(started)
 			text.Body, text.Summary = s.frameFor(t, model.Name, files).Around(reply.Body), SummaryOf(reply.Body)
@@ -351,7 +354,7 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, n
 		j.attempt.Called = j.attempt.Called || errors.Is(err, context.DeadlineExceeded)
 		return cache.Text{}, chain.Misconfigured(settings.OCRModel, err.Error(), "Run `dsh-vision doctor` to check it")
 	}
-	content = cmp.Or(strings.TrimRight(content, "\n"), noText)
+	content = withUndrawnText(cmp.Or(strings.TrimRight(content, "\n"), noText), files[0])
 	frame := s.frameFor(t, s.OCR.Name()+" OCR", files)
 	frame.Notice = OCRNotice + " " + notice
 	return cache.Text{

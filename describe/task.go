@@ -103,6 +103,7 @@ type file struct {
 	data  []byte
 	size  string // for the frame
 	isPDF bool
+	paged bool // a picture of several pages
 }
 
 func (s *Session) open(image Image) (file, error) {
@@ -115,7 +116,7 @@ func (s *Session) open(image Image) (file, error) {
 		return f, CheckSize(int64(len(data)), s.Limits.Bytes)
 	}
 	info, err := picture.Inspect(data, s.Limits)
-	f.size = fmt.Sprintf("%dx%d", info.Width, info.Height)
+	f.size, f.paged = sizeOf(info), info.Paged
 	return f, err
 }
 

@@ -17,7 +17,7 @@ func TestFramesAndPagesAreShownOnTheirCanvas(t *testing.T) {
 		if info, err := Inspect(data, Limits{}); err != nil || info.Width != 64 || info.Frames != 3 || info.Shown != 3 || info.Paged != (name == "error.tif") {
 			t.Errorf("%s: got %v, %v", name, info, err)
 		}
-		files, layout, err := Arrange(t.Context(), data, Fit{})
+		files, layout, err := Prepare(t.Context(), data, Fit{})
 		if err != nil || layout != Frames || len(files) != 3 {
 			t.Fatalf("%s: got %d files in layout %d, %v", name, len(files), layout, err)
 		}
@@ -45,7 +45,7 @@ func played(t *testing.T, steps ...step) (frames []image.Image) {
 		g.Image = append(g.Image, image.NewPaletted(s.area, color.Palette{s.colour}))
 		g.Delay, g.Disposal = append(g.Delay, s.delay), append(g.Disposal, s.disposal)
 	}
-	files, err := Prepare(t.Context(), save(t, func(w io.Writer, _ image.Image) error { return gif.EncodeAll(w, &g) }, nil), Fit{})
+	files, _, err := Prepare(t.Context(), save(t, func(w io.Writer, _ image.Image) error { return gif.EncodeAll(w, &g) }, nil), Fit{})
 	if err != nil {
 		t.Fatal(err)
 	}

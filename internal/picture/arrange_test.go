@@ -32,7 +32,7 @@ func pen(t testing.TB, img draw.Image, size float64, ink color.Color) func(x, y 
 
 func arranged(t *testing.T, img image.Image, fit Fit) (parts []*image.RGBA, layout Layout) {
 	t.Helper()
-	files, layout, err := Arrange(t.Context(), save(t, png.Encode, img), fit)
+	files, layout, err := Prepare(t.Context(), save(t, png.Encode, img), fit)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -46,7 +46,7 @@ func BenchmarkPrepare(b *testing.B) {
 	} {
 		b.Run(c.name+"/Prepare", func(b *testing.B) {
 			for b.Loop() {
-				if _, err := Prepare(b.Context(), c.file, Fit{}); err != nil {
+				if _, _, err := Prepare(b.Context(), c.file, Fit{}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -47,7 +47,7 @@ func TestEveryKindShowsWhatWasSaved(t *testing.T) {
 					t.Errorf("%v is %v, want %v", at, img.At(at.X, at.Y), want)
 				}
 			}
-			_, err := Prepare(t.Context(), data[:len(data)*3/4], Fit{})
+			_, _, err := Prepare(t.Context(), data[:len(data)*3/4], Fit{})
 			wantUnreadable(t, err, "cut short")
 		})
 	}
@@ -58,14 +58,14 @@ func TestAJPEGNeedsItsPixelsButNotItsEndMarker(t *testing.T) {
 	if !bytes.Equal(decoded(t, photo[:len(photo)-2]).Pix, decoded(t, photo).Pix) {
 		t.Error("the pixels differ")
 	}
-	_, err := Prepare(t.Context(), photo[:len(photo)-200], Fit{})
+	_, _, err := Prepare(t.Context(), photo[:len(photo)-200], Fit{})
 	wantUnreadable(t, err, "cut short")
 }
 
 func TestAKindThatCannotBeReadIsNamed(t *testing.T) {
 	deep := bytes.Replace(save(t, encodeJPEG, noise(64, 64)), []byte("\xff\xc0\x00\x11\x08"), []byte("\xff\xc1\x00\x11\x0c"), 1)
 	for kind, data := range map[string][]byte{"TIFF with floating-point samples": fixture(t, "float.tif"), "JPEG with 12 bits": deep} {
-		_, err := Prepare(t.Context(), data, Fit{})
+		_, _, err := Prepare(t.Context(), data, Fit{})
 		wantUnreadable(t, err, kind)
 	}
 }

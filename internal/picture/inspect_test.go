@@ -61,7 +61,7 @@ func TestEveryFormatIsRead(t *testing.T) {
 
 func TestFilesCutShortAreRefused(t *testing.T) {
 	for _, data := range samples(t) {
-		_, err := Prepare(t.Context(), data[:len(data)*2/5], Fit{MIMETypes: []string{mimePNG, mimeJPEG, "image/webp", "image/gif"}})
+		_, _, err := Prepare(t.Context(), data[:len(data)*2/5], Fit{MIMETypes: []string{mimePNG, mimeJPEG, "image/webp", "image/gif"}})
 		wantUnreadable(t, err, "cut short")
 	}
 }
@@ -96,7 +96,7 @@ func TestRefusals(t *testing.T) {
 func prepareAnything(t *testing.T, data []byte) {
 	if _, err := Inspect(data, Limits{Pixels: 1 << 20}); err != nil {
 		wantUnreadable(t, err, "")
-	} else if _, err := Prepare(t.Context(), data, Fit{LongEdge: 36}); err != nil {
+	} else if _, _, err := Prepare(t.Context(), data, Fit{LongEdge: 36}); err != nil {
 		wantUnreadable(t, err, "")
 	}
 }

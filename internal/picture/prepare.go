@@ -47,15 +47,9 @@ type Encoded struct {
 }
 
 // Prepare returns an image as a describer can take it: one file, or several in
-// reading order where one would not be legible. An image that needs no change
-// keeps its own bytes, less any metadata.
-func Prepare(ctx context.Context, data []byte, fit Fit) ([]Encoded, error) {
-	files, _, err := Arrange(ctx, data, fit)
-	return files, err
-}
-
-// Arrange is [Prepare], and also says how the files make up the image.
-func Arrange(ctx context.Context, data []byte, fit Fit) ([]Encoded, Layout, error) {
+// reading order where one would not be legible, and how they make it up. An image
+// that needs no change keeps its own bytes, less any metadata.
+func Prepare(ctx context.Context, data []byte, fit Fit) ([]Encoded, Layout, error) {
 	return prepare(ctx, data, fit.withDefaults(), true)
 }
 

@@ -19,7 +19,7 @@ func TestFileThatFitsIsNotDecoded(t *testing.T) {
 	if !bytes.Equal(whole(t, undecodable, Fit{}).Data, undecodable) {
 		t.Error("the file changed")
 	}
-	_, err := Prepare(t.Context(), pngClaiming(800, 600, 6), Fit{})
+	_, _, err := Prepare(t.Context(), pngClaiming(800, 600, 6), Fit{})
 	wantUnreadable(t, err, "damaged")
 }
 
@@ -139,7 +139,7 @@ func TestTilesLoseAndDoubleNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 4 {
 		page, lines := ruledPage(random, 2100+random.IntN(6000))
-		tiles, err := Prepare(t.Context(), save(t, png.Encode, page), Fit{})
+		tiles, _, err := Prepare(t.Context(), save(t, png.Encode, page), Fit{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -168,7 +168,7 @@ func TestOnlyLongImagesAreTiled(t *testing.T) {
 			t.Errorf("%v: tiled = %v", size, !want)
 		}
 	}
-	tiles, err := Prepare(t.Context(), save(t, png.Encode, image.NewGray(image.Rect(0, 0, 8, 300_000))), Fit{})
+	tiles, _, err := Prepare(t.Context(), save(t, png.Encode, image.NewGray(image.Rect(0, 0, 8, 300_000))), Fit{})
 	if err != nil || len(tiles) > maxTiles {
 		t.Errorf("got %d tiles, %v", len(tiles), err)
 	}
@@ -182,7 +182,7 @@ func TestDecodingWaitsForMemory(t *testing.T) {
 	defer release()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if _, err := Prepare(ctx, save(t, png.Encode, canvas(8, 8, red)), Fit{}); !errors.Is(err, context.DeadlineExceeded) {
+	if _, _, err := Prepare(ctx, save(t, png.Encode, canvas(8, 8, red)), Fit{}); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -29,7 +29,7 @@ func TestAnSVGIsDrawn(t *testing.T) {
 			t.Errorf("%s: got %v", start, img.Rect)
 		}
 	}
-	_, err := Prepare(t.Context(), drawing("<g>"), Fit{})
+	_, _, err := Prepare(t.Context(), drawing("<g>"), Fit{})
 	wantUnreadable(t, err, "SVG file is damaged")
 	if info, err := Inspect([]byte(`<svg width="1e9" height="1e9"/>`), Limits{}); err != nil || info.Width > 4000 {
 		t.Errorf("got %v, %v", info, err)
