@@ -103,6 +103,7 @@ func TestReasoningIsStripped(t *testing.T) {
 		"<think>I can't see any image. Wait, there it is.</think>\n\nSummary: a",
 		"\n<thought>x</thought>Summary: a",
 		"◁think▷x◁/think▷Summary: a",
+		"◁think▷x◁/think▷<answer>Summary: a</answer>",
 		"The user wants a description.\n</think>\n\nSummary: a",
 		"<think>x</think><answer>Summary: a</answer>",
 		"<|begin_of_box|>Summary: a<|end_of_box|>",
