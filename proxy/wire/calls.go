@@ -3,8 +3,14 @@ package wire
 import "regexp"
 
 var (
-	readingTool = regexp.MustCompile(`(?i)read|\bcat\b|view|open|file|editor|bash|shell|exec|command|terminal`)
-	textFile    = regexp.MustCompile(`(?i)\w\.(json[l5c]?|ipynb|txt|md|log|snap|golden|b64|base64)\b`)
+	// A file reader gives the text of any file but a picture.
+	fileReader   = regexp.MustCompile(`(?i)read|\bcat\b|view|open|file|editor`)
+	pathArgument = regexp.MustCompile(`(?i)(path|file)\w*\\?" *:`)
+	pictureTool  = regexp.MustCompile(`(?i)image|media|screen`)
+	pictureFile  = regexp.MustCompile(`(?i)\w\.(a?png|jpe?g|gif|webp|bmp|tiff?|hei[cf]|avif|svg|pdf)\b`)
+	// A shell may be running the file that it names, unless that holds data.
+	shell    = regexp.MustCompile(`(?i)bash|shell|exec|command|terminal`)
+	dataFile = regexp.MustCompile(`(?i)\w\.(json[l5c]?|ipynb|txt|md|log|snap|golden|b64|base64)\b|\bcat `)
 
 	callPaths = [][]string{{}, {"tool_calls", items}, {"function_call"}, {"content", items}, {"parts", items, "function_call"}}
 )
@@ -55,11 +61,13 @@ func (c *calls) note(call value) {
 		return
 	}
 	raw := arguments.raw()
-	id := call.first("call_id", "id", "name").text()
+	raw = raw[:min(len(raw), maxArguments)]
+	id, name := call.first("call_id", "id", "name").text(), function.get("name").short()
+	isReader := fileReader.MatchString(name)
 	switch {
-	case !readingTool.MatchString(function.get("name").short()):
+	case !isReader && !shell.MatchString(name):
 		c.reads[id] = readsNoFile
-	case textFile.Match(raw[:min(len(raw), maxArguments)]):
+	case dataFile.Match(raw), isReader && pathArgument.Match(raw) && !pictureTool.MatchString(name) && !pictureFile.Match(raw):
 		c.reads[id] = readsTextFile
 	default:
 		c.reads[id] = mayRead

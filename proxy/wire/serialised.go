@@ -22,10 +22,7 @@ func (r *Request) searchSerialised(text value, at place) {
 	if text.json != `""` && len(text.json) < shortestImage {
 		return
 	}
-	raw := text.raw()[1:]
-	for bytes.HasPrefix(raw, []byte(" ")) || bytes.HasPrefix(raw, []byte(`\n`)) {
-		raw = bytes.TrimPrefix(bytes.TrimLeft(raw, " "), []byte(`\n`))
-	}
+	raw := withoutLeadingSpace(text.raw()[1:])
 	isLong := indexBase64(raw, longDataURL) >= 0
 	if !isLong && !opensContent(raw) || !mayHoldImage(raw) {
 		return
@@ -38,6 +35,16 @@ func (r *Request) searchSerialised(text value, at place) {
 	isWhole := opensContent(raw) && r.searchStretch(inner, 0, len(inner.body), at)
 	if !isWhole && isLong && reads == readsNoFile {
 		r.searchLines(inner, at)
+	}
+}
+
+func withoutLeadingSpace(raw []byte) []byte {
+	for {
+		raw = bytes.TrimLeft(raw, " ")
+		if len(raw) < 2 || raw[0] != '\\' || strings.IndexByte("nrt", raw[1]) < 0 {
+			return raw
+		}
+		raw = raw[2:]
 	}
 }
 

@@ -57,11 +57,11 @@ var places = []struct{ path, body, text string }{
 
 // results are where a tool's string can stand, after a call of $TOOL with $ARGS.
 var results = []struct{ path, body string }{
-	{chatPath, `{"messages":[{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"$TOOL","arguments":"$ARGS"}}]},{"role":"tool","tool_call_id":"c","content":%s}]}`},
-	{messagesPath, `{"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"$TOOL","input":{"a":"$ARGS"}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":%s}]}]}`},
-	{messagesPath, `{"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"$TOOL","input":{"a":"$ARGS"}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":%s}]}]}]}`},
-	{responsesPath, `{"input":[{"type":"function_call","id":"f","call_id":"c","name":"$TOOL","arguments":"$ARGS"},{"type":"function_call_output","call_id":"c","output":%s}]}`},
-	{geminiPath, `{"contents":[{"role":"model","parts":[{"functionCall":{"name":"$TOOL","args":{"a":"$ARGS"}}}]},{"parts":[{"functionResponse":{"name":"$TOOL","response":{"output":%s}}}]}]}`},
+	{chatPath, `{"messages":[{"role":"assistant","tool_calls":[{"id":"c","function":{"name":"$TOOL","arguments":"{\"path\":\"$ARGS\"}"}}]},{"role":"tool","tool_call_id":"c","content":%s}]}`},
+	{messagesPath, `{"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"$TOOL","input":{"path":"$ARGS"}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":%s}]}]}`},
+	{messagesPath, `{"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"$TOOL","input":{"path":"$ARGS"}}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":%s}]}]}]}`},
+	{responsesPath, `{"input":[{"type":"function_call","id":"f","call_id":"c","name":"$TOOL","arguments":"{\"path\":\"$ARGS\"}"},{"type":"function_call_output","call_id":"c","output":%s}]}`},
+	{geminiPath, `{"contents":[{"role":"model","parts":[{"functionCall":{"name":"$TOOL","args":{"path":"$ARGS"}}}]},{"parts":[{"functionResponse":{"name":"$TOOL","response":{"output":%s}}}]}]}`},
 }
 
 // proses are where a user's or a model's words can stand.
@@ -156,6 +156,13 @@ func TestContentAmongLinesIsDescribedUnlessTheToolReadsFiles(t *testing.T) {
 	}
 }
 
+func TestSpaceMayComeBeforeSerialisedContent(t *testing.T) {
+	for _, at := range results {
+		body := strings.ReplaceAll(at.body, "$TOOL", "bash")
+		wantSwap(t, at.path, fmt.Sprintf(body, quote("\r\n\t "+`[{"type":"image","data":"`+big+`"}]`)), fmt.Sprintf(body, quote("\r\n\t "+`[{"type":"text","text":"T0"}]`)))
+	}
+}
+
 func TestWhatAToolReadStays(t *testing.T) {
 	content := `{"content":[{"type":"image","data":"$","mimeType":"image/png"}]}`
 	for _, at := range results {
@@ -174,9 +181,12 @@ func TestWhatAToolReadStays(t *testing.T) {
 			stays("tool", "", text)
 		}
 		stays("read_file", "testdata/reply.json", content)
+		stays("read_file", "src/image.yaml", content)
+		stays("read", "fixture", "data:image/png;base64,$")
 		stays("bash", "cat reply.json", content)
+		stays("bash", "cat fixture", content)
 
-		for tool, arguments := range map[string]string{"read_media_file": "shot.png", "plot": "sales.json"} {
+		for tool, arguments := range map[string]string{"read_media_file": "shot.png", "read": "shot.png", "bash": "node shot.js", "plot": "sales.json"} {
 			body := strings.NewReplacer("$TOOL", tool, "$ARGS", arguments).Replace(at.body)
 			wantSwap(t, at.path, fmt.Sprintf(body, quote(strings.ReplaceAll(content, "$", big))), fmt.Sprintf(body, quote(`{"content":[{"type":"text","text":"T0"}]}`)))
 		}
