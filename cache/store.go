@@ -115,3 +115,14 @@ type Store interface {
 
 	Close() error
 }
+
+// FirstBlob makes the result of StatBlob from a look-up that returns a list.
+func FirstBlob(blobs []BlobInfo, err error) (BlobInfo, error) {
+	if err != nil {
+		return BlobInfo{}, err
+	}
+	if len(blobs) == 0 {
+		return BlobInfo{}, ErrNotFound
+	}
+	return blobs[0], nil
+}

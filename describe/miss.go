@@ -329,14 +329,15 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 		started := time.Now()
 		reply, err := s.look(ctx, j, t.Question, model, files)
 		text = cache.Text{Source: model.Source(), Describer: model.Name}
-		if err == nil && t.Topic == "" {
+		if err != nil {
+			return err
+		}
+		if t.Topic == "" {
 			reply.Body = withUndrawnText(reply.Body, files[0])
 		}
-		if err == nil {
-			text.Kind, text.CutOff, text.Tokens, text.Took = cache.ByModel, reply.CutOff, reply.Tokens, time.Since(started)
-			text.Body, text.Summary = s.frameFor(t, model.Name, files).Around(reply.Body), SummaryOf(reply.Body)
-		}
-		return err
+		text.Kind, text.CutOff, text.Tokens, text.Took = cache.ByModel, reply.CutOff, reply.Tokens, time.Since(started)
+		text.Body, text.Summary = s.frameFor(t, model.Name, files).Around(reply.Body), SummaryOf(reply.Body)
+		return nil
 	})
 	return text, err
 }

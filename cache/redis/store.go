@@ -169,14 +169,7 @@ func (s *Store) Blob(ctx context.Context, name string) ([]byte, error) {
 
 // StatBlob implements cache.Store.
 func (s *Store) StatBlob(ctx context.Context, name string) (cache.BlobInfo, error) {
-	blobs, err := s.stat(ctx, []string{blobPrefix + name})
-	if err != nil {
-		return cache.BlobInfo{}, err
-	}
-	if len(blobs) == 0 {
-		return cache.BlobInfo{}, cache.ErrNotFound
-	}
-	return blobs[0], nil
+	return cache.FirstBlob(s.stat(ctx, []string{blobPrefix + name}))
 }
 
 // ExtendBlob implements cache.Store.

@@ -145,14 +145,7 @@ func (s *Store) Blob(ctx context.Context, name string) (data []byte, err error) 
 
 // StatBlob implements cache.Store.
 func (s *Store) StatBlob(ctx context.Context, name string) (cache.BlobInfo, error) {
-	blobs, err := s.queryBlobs(ctx, "name = ?", name)
-	if err != nil {
-		return cache.BlobInfo{}, err
-	}
-	if len(blobs) == 0 {
-		return cache.BlobInfo{}, cache.ErrNotFound
-	}
-	return blobs[0], nil
+	return cache.FirstBlob(s.queryBlobs(ctx, "name = ?", name))
 }
 
 // ExtendBlob implements cache.Store.

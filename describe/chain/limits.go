@@ -59,19 +59,26 @@ func (l *limits) acquire(ctx context.Context, timeout time.Duration) (release fu
 		case call.Failure.timedOut: // llama.cpp and LM Studio refuse no call, but answer them in turn
 			crowded = l.lateAnswers != lateAnswers
 		}
-		held := 1
-		for crowded && l.free.TryAcquire(1) {
-			held++
-		}
-		withheld := 0
 		if crowded {
-			withheld = min(held, l.slots-1)
-			l.slots -= withheld
-			time.AfterFunc(fewerFor, func() { l.restore(withheld) })
+			l.withhold()
+		} else {
+			l.free.Release(1)
 		}
-		l.free.Release(int64(held - withheld))
 		return crowded
 	}, nil
+}
+
+// withhold keeps the slot of a call that has ended, and every free one, for a
+// while. The describer is left with one at least. The caller holds mu.
+func (l *limits) withhold() {
+	held := 1
+	for l.free.TryAcquire(1) {
+		held++
+	}
+	withheld := min(held, l.slots-1)
+	l.slots -= withheld
+	l.free.Release(int64(held - withheld))
+	time.AfterFunc(fewerFor, func() { l.restore(withheld) })
 }
 
 func (l *limits) restore(slots int) {

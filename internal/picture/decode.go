@@ -30,10 +30,6 @@ func Decode(ctx context.Context, data []byte, use func(*image.RGBA) error) error
 	})
 }
 
-func reserve(ctx context.Context, size image.Point, bytesPerPixel int64) (release func(), err error) {
-	return Memory.Reserve(ctx, bytesPerPixel*int64(size.X)*int64(size.Y))
-}
-
 // withPixels calls use with the pictures to show, as their decoder returns them.
 func (f *file) withPixels(ctx context.Context, use func(stored []image.Image) error) error {
 	bytesPerPixel := int64(workingBytes)

@@ -24,7 +24,7 @@ func Stack(ctx context.Context, files [][]byte) ([]byte, error) {
 		size = image.Pt(max(size.X, parts[i].size().X), size.Y+parts[i].size().Y)
 	}
 
-	release, err := reserve(ctx, size, workingBytes)
+	release, err := Memory.Reserve(ctx, workingBytes*int64(size.X)*int64(size.Y))
 	if err != nil {
 		return nil, err
 	}

@@ -100,8 +100,9 @@ func (f *Fetcher) Batch(view cache.View, owner, conversation string, named bool)
 // Image returns the image that an address held in a turn, or else why there is none.
 func (b *Batch) Image(ctx context.Context, address string, turn wire.Turn, mayFetch bool) (_ describe.Image, missing string) {
 	ctx = context.WithoutCancel(ctx) // another request may be sharing the fetch
-	key := fmt.Sprint(b.namesFor(address, turn).answered, mayFetch)
-	shared, _, _ := b.fetching.Do(key, func() (any, error) { return b.find(ctx, address, turn, mayFetch), nil })
+	held := b.namesFor(address, turn)
+	key := fmt.Sprint(held.answered, mayFetch)
+	shared, _, _ := b.fetching.Do(key, func() (any, error) { return b.find(ctx, address, held, turn, mayFetch), nil })
 	found := shared.(finding)
 	if reason := found.reason(); reason != "" {
 		return describe.Image{}, reason

@@ -35,8 +35,7 @@ func (b *Batch) namesFor(address string, turn wire.Turn) names {
 }
 
 // find returns what an address held in a turn, and fetches it if that is not known.
-func (b *Batch) find(ctx context.Context, address string, turn wire.Turn, mayFetch bool) finding {
-	held := b.namesFor(address, turn)
+func (b *Batch) find(ctx context.Context, address string, held names, turn wire.Turn, mayFetch bool) finding {
 	candidates := []string{held.answered, held.asked, held.first}
 	if turn.Newest {
 		candidates = candidates[:1]

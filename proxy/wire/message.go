@@ -36,18 +36,14 @@ func (r *Request) searchAttachments(message value, at place) bool {
 
 // attach returns the edits that end a message's content with text, and remove its images.
 func attach(message value, textType, text string) []Edit {
-	key := "content"
+	part := textPart{textType, text}
+	key, alone := "content", any(text)
 	if textType == "" {
-		key = "parts"
+		key, alone = "parts", []textPart{part}
 	}
 	var content value
 	for found := range message.all(key) { // even null
 		content = found
-	}
-	part := textPart{textType, text}
-	var alone any = text
-	if textType == "" {
-		alone = []textPart{part}
 	}
 
 	var edits []Edit

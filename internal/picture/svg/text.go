@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // Drawing is an SVG that is ready to draw.
@@ -83,10 +85,7 @@ func toUTF8(data []byte) []byte {
 	if utf8.Valid(data) || !bytes.Contains(bytes.ToUpper(declaration), []byte("ISO-8859-1")) {
 		return data
 	}
-	var converted []byte
-	for _, b := range data {
-		converted = utf8.AppendRune(converted, rune(b))
-	}
+	converted, _ := charmap.ISO8859_1.NewDecoder().Bytes(data) // every byte is a character
 	return converted
 }
 
