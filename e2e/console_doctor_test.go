@@ -20,7 +20,7 @@ func TestDoctorUsesTheServersKeysAndNotTheShells(t *testing.T) {
 	testenv.Tool(t, "tesseract")
 	home, vision := t.TempDir(), fake.NewVision(t, "openai")
 	vision.Always(fake.Answer{Text: chain.SampleText})
-	file, listen := filepath.Join(home, "dsh-vision", "settings.yaml"), dshFreeAddress()
+	file, listen := filepath.Join(home, "dsh-vision", "settings.yaml"), testenv.FreeAddress()
 	naming := func(key string) string {
 		return fmt.Sprintf("listen: %s\ndescribers:\n  - {name: eye, baseURL: %q, model: %s, apiKeyEnv: %s}\n", listen, vision.URL, vision.Model, key)
 	}

@@ -71,7 +71,7 @@ func TestDSHFollowsANewListenAddress(t *testing.T) {
 	conversation := u.web().converse("", "deepseek-official", "text")
 	conversation.say("Hello.")
 
-	moved := dshFreeAddress()
+	moved := testenv.FreeAddress()
 	u.write(dshOwnSettings+".new", strings.Replace(u.read(dshOwnSettings), u.listen, moved, 1))
 	u.must(os.Rename(u.home+"/"+dshOwnSettings+".new", u.home+"/"+dshOwnSettings))
 	u.eventually("the old server has stopped", func() bool { return u.serverPID() == 0 })

@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,7 +43,7 @@ func newDSHUser(t *testing.T) *dshUser {
 	if _, err := os.Stat(dshClient("node_modules/.bin/dsh")); err != nil {
 		testenv.Missing(t, `DSH is not installed; run "make e2e"`)
 	}
-	u := &dshUser{T: t, home: t.TempDir(), work: t.TempDir(), listen: dshFreeAddress(), provider: fake.NewProvider(t, dshSeeingModel)}
+	u := &dshUser{T: t, home: t.TempDir(), work: t.TempDir(), listen: testenv.FreeAddress(), provider: fake.NewProvider(t, dshSeeingModel)}
 	u.env = append(testenv.Environ(u.home),
 		"PATH="+dshClient("node_modules/.bin")+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"DSH_TELEMETRY_DISABLED=1",
@@ -59,12 +58,6 @@ func newDSHUser(t *testing.T) *dshUser {
 }
 
 func dshClient(name string) string { return testenv.Path("e2e/clients/dsh/" + name) }
-
-func dshFreeAddress() string {
-	server := httptest.NewServer(nil)
-	defer server.Close()
-	return server.Listener.Addr().String()
-}
 
 func (u *dshUser) must(err error) {
 	u.Helper()

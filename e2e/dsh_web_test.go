@@ -26,7 +26,7 @@ type dshWeb struct {
 }
 
 func (u *dshUser) web() *dshWeb {
-	web := &dshWeb{dshUser: u, address: dshFreeAddress()}
+	web := &dshWeb{dshUser: u, address: testenv.FreeAddress()}
 	host, port, _ := net.SplitHostPort(web.address)
 	web.process = testenv.Start(u, u.command(u.Context(), dshClient("node_modules/.bin/dsh"), "web", "--no-open", "--host", host, "--port", port))
 	u.Cleanup(web.close)

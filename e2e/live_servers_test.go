@@ -33,7 +33,7 @@ func liveModelFile(t *testing.T, name string) string {
 
 // startLlamaCpp serves liveModel to callers with liveKey, and returns its URL.
 func startLlamaCpp(t *testing.T) string {
-	address := dshFreeAddress()
+	address := testenv.FreeAddress()
 	host, port, _ := net.SplitHostPort(address)
 	server := exec.Command(testenv.Tool(t, "llama-server"), "--offline", "--host", host, "--port", port, "--api-key", liveKey,
 		"--model", liveModelFile(t, "model.gguf"), "--mmproj", liveModelFile(t, "mmproj.gguf"), "--parallel", "1")
@@ -45,7 +45,7 @@ func startLlamaCpp(t *testing.T) string {
 
 // startOllama serves liveModel and liveTextModel, and returns its URL.
 func startOllama(t *testing.T) string {
-	address, home := "http://"+dshFreeAddress(), t.TempDir()
+	address, home := "http://"+testenv.FreeAddress(), t.TempDir()
 	ollama := func(args ...string) *exec.Cmd {
 		command := exec.Command(testenv.Tool(t, "ollama"), args...)
 		command.Env = append(testenv.Environ(home), "OLLAMA_HOST="+address, "OLLAMA_NO_CLOUD=1")

@@ -94,7 +94,7 @@ func (r *rig) restart() {
 	if r.ours != nil {
 		r.ours.Kill()
 	}
-	address := testenv.FreeAddress(r)
+	address := testenv.FreeAddress()
 	r.ours = testenv.Start(r, r.command("serve", "--listen", address, "--log", filepath.Join(r.home, "server.log")))
 	r.ours.URL = "http://" + address
 	r.await(r.ours.URL)
@@ -111,7 +111,7 @@ func (r *rig) await(address string) {
 }
 
 func (r *rig) startNginx() {
-	dir, address := r.TempDir(), testenv.FreeAddress(r)
+	dir, address := r.TempDir(), testenv.FreeAddress()
 	testenv.Write(r, filepath.Join(dir, "nginx.conf"), fmt.Sprintf(`
 		daemon off; master_process off; pid nginx.pid; error_log stderr;
 		events { worker_connections 8192; }

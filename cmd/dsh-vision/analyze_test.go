@@ -154,7 +154,7 @@ func TestDescriptionsOutliveOriginals(t *testing.T) {
 }
 
 func TestMinimalModesCommandWorksWithoutTheStateFolder(t *testing.T) {
-	m, address := newMachine(t, ""), testenv.FreeAddress(t)
+	m, address := newMachine(t, ""), testenv.FreeAddress()
 	m.configure("tool: {minimal: true}\nlisten: " + address)
 	image := testenv.PNG(1, 64)
 	told := m.forwarded(testenv.Serve(t, m.command("serve")), history(image)).Text

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
 // TestMain lets the test binary play the server, as a process of its own.
@@ -40,16 +42,10 @@ func serverOf(home, version string, stop func()) http.Handler {
 	return mux
 }
 
-func freeAddress() string {
-	server := httptest.NewServer(nil)
-	defer server.Close()
-	return server.Listener.Addr().String()
-}
-
 func needs(entries ...string) func() []string { return func() []string { return entries } }
 
 func newDaemon(t *testing.T) Daemon {
-	d := Daemon{Home: t.TempDir(), Dir: t.TempDir(), Env: []string{"GORACE=atexit_sleep_ms=0"}, Needs: needs()}.as(freeAddress(), "1")
+	d := Daemon{Home: t.TempDir(), Dir: t.TempDir(), Env: []string{"GORACE=atexit_sleep_ms=0"}, Needs: needs()}.as(testenv.FreeAddress(), "1")
 	t.Cleanup(func() { _, _ = d.Stop(context.WithoutCancel(t.Context())) })
 	return d
 }
@@ -202,7 +198,7 @@ func TestKeeper(t *testing.T) {
 	fault = nil
 	keeper.Check(t.Context())
 	keeper.Check(t.Context())
-	current = d.as(freeAddress(), "1")
+	current = d.as(testenv.FreeAddress(), "1")
 	if !keeper.Check(t.Context()) || isDown(t, current) || !isDown(t, d) {
 		t.Errorf("the server did not move: %s", &log)
 	}

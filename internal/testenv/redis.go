@@ -17,7 +17,7 @@ type Redis struct {
 // StartRedis starts redis-server, with any further arguments.
 func StartRedis(t testing.TB, args ...string) *Redis {
 	t.Helper()
-	address := FreeAddress(t)
+	address := FreeAddress()
 	host, port, _ := net.SplitHostPort(address)
 	r := &Redis{URL: "redis://" + address, command: append([]string{
 		Tool(t, "redis-server"), "--bind", host, "--port", port, "--dir", t.TempDir(), "--save", "", "--appendonly", "yes", "--appendfsync", "no",
@@ -36,15 +36,4 @@ func (r *Redis) Restart(t testing.TB) {
 		}
 		return strings.Contains(r.Output.String(), "Ready to accept connections")
 	})
-}
-
-// FreeAddress returns a loopback address at which nothing listens just now.
-func FreeAddress(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return listener.Addr().String()
 }
