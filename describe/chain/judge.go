@@ -120,7 +120,8 @@ func (m *Model) test(ctx context.Context, doubtful, prompt string) verdict {
 	found := verdict{prompt: prompt, started: time.Now()}
 	// A small model can lose its way in the long prompt, and still read when it is asked plainly.
 	for _, prompt := range []string{prompt, ""} {
-		call := m.send(ctx, SampleRequest(prompt, tokens))
+		call, slot := m.send(ctx, SampleRequest(prompt, tokens))
+		slot.release()
 		m.report(call)
 		text := call.Reply.Text
 		switch {

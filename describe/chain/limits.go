@@ -34,38 +34,55 @@ func newLimits(concurrency int) *limits {
 	return &limits{free: semaphore.NewWeighted(int64(concurrency)), slots: concurrency}
 }
 
-// acquire waits for a slot. The function that gives it back reports whether the call
-// failed for being one too many. If so, the describer is left with only the slots
-// that are still in use.
-func (l *limits) acquire(ctx context.Context, timeout time.Duration) (release func(Call) (crowded bool), err error) {
+// slot is the right to make one call.
+type slot struct {
+	limits *limits // nil: it has been given up
+	// These are as they were when the call began.
+	alone                bool
+	started, lateAnswers int
+}
+
+// acquire waits for a slot.
+func (l *limits) acquire(ctx context.Context) (*slot, error) {
 	if l.free.Acquire(ctx, 1) != nil {
-		return nil, context.Cause(ctx)
+		return &slot{}, context.Cause(ctx)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.running++
 	l.started++
-	alone, started, lateAnswers := l.running == 1, l.started, l.lateAnswers
-	return func(call Call) (crowded bool) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.running--
-		switch {
-		case call.Failure == nil && call.Took > timeout/2:
-			l.lateAnswers++
-		case call.Failure == nil:
-		case call.Failure.limit == backend.Calls:
-			crowded = !alone || l.started != started
-		case call.Failure.timedOut: // llama.cpp and LM Studio refuse no call, but answer them in turn
-			crowded = l.lateAnswers != lateAnswers
-		}
-		if crowded {
-			l.withhold()
-		} else {
-			l.free.Release(1)
-		}
-		return crowded
-	}, nil
+	return &slot{limits: l, alone: l.running == 1, started: l.started, lateAnswers: l.lateAnswers}, nil
+}
+
+// end reports whether the slot's call failed for being one too many. If so, the
+// describer is left with only the other slots that are in use.
+func (s *slot) end(call Call, timeout time.Duration) (crowded bool) {
+	l := s.limits
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.running--
+	switch {
+	case call.Failure == nil && call.Took > timeout/2:
+		l.lateAnswers++
+	case call.Failure == nil:
+	case call.Failure.limit == backend.Calls:
+		crowded = !s.alone || l.started != s.started
+	case call.Failure.timedOut: // llama.cpp and LM Studio refuse no call, but answer them in turn
+		crowded = l.lateAnswers != s.lateAnswers
+	}
+	if crowded {
+		l.withhold()
+		s.limits = nil
+	}
+	return crowded
+}
+
+// release lets the next call in line begin. A second release does nothing.
+func (s *slot) release() {
+	if s.limits != nil {
+		s.limits.free.Release(1)
+		s.limits = nil
+	}
 }
 
 // withhold keeps the slot of a call that has ended, and every free one, for a

@@ -72,16 +72,20 @@ func (m *Model) skipped() *Failure {
 // fails with a *Failure, or with the cause of the context's end.
 func (m *Model) Ask(ctx context.Context, request backend.Request, testPrompt string) (backend.Reply, error) {
 	began := time.Now()
-	call := m.send(ctx, request)
+	call, slot := m.send(ctx, request)
+	// The next call in line must find the breaker as this one leaves it.
+	defer slot.release()
 	text, failure := call.Reply.Text, call.Failure
 	switch {
 	case failure != nil && failure.doubtful:
+		slot.release() // the test needs one
 		failure = m.judge(ctx, "", failure, began, testPrompt)
 	case failure != nil:
 	case Echoes(text, testPrompt):
 		failure = m.failureOf(&backend.Error{Kind: backend.Empty, Message: "the model only repeated its prompt"})
 		failure.Remedy = "Choose a larger model"
 	case !WellFormed(text):
+		slot.release()
 		failure = m.judge(ctx, text, nil, began, testPrompt)
 	}
 	if failure != nil && ctx.Err() != nil {
@@ -112,7 +116,8 @@ func (m *Model) Ask(ctx context.Context, request backend.Request, testPrompt str
 // AskOptional makes a call that the image can do without. Its reply is not judged,
 // and its failure does not count against the describer.
 func (m *Model) AskOptional(ctx context.Context, request backend.Request) (backend.Reply, error) {
-	call := m.send(ctx, request)
+	call, slot := m.send(ctx, request)
+	slot.release()
 	switch {
 	case call.Failure == nil:
 		m.report(call)
@@ -133,30 +138,31 @@ func (m *Model) TakesMoreTokens(than int) bool {
 }
 
 // send makes a call when a slot is free, and again for as long as a failure
-// shows how to stay within a limit. It reports every call but the last.
-func (m *Model) send(ctx context.Context, request backend.Request) Call {
+// shows how to stay within a limit. It reports every call but the last, whose
+// slot the caller must release.
+func (m *Model) send(ctx context.Context, request backend.Request) (Call, *slot) {
 	known, _ := m.limits.known(m.Fit)
 	request.Learnt = known
 	mayRetry := !m.plan.Specified
 	var spent time.Duration // by a call that is retried, and the pause after it
 	for resends := 0; ; resends++ {
-		release, err := m.limits.acquire(ctx, m.timeout())
+		slot, err := m.limits.acquire(ctx)
 		if err != nil {
-			return Call{Failure: m.failureOf(err)}
+			return Call{Failure: m.failureOf(err)}, slot
 		}
 		// The breaker may have opened while this call stood in line.
 		if failure := m.skipped(); failure != nil {
-			release(Call{})
-			return Call{Failure: failure}
+			slot.end(Call{}, m.timeout())
+			return Call{Failure: failure}, slot
 		}
 		call := m.call(ctx, request, m.timeout()-spent)
 		failure := call.Failure
-		crowded := release(call)
+		crowded := slot.end(call, m.timeout())
 		if failure == nil && request.Learnt != known {
 			m.limits.keepLearnt(request.Learnt)
 		}
 		if failure == nil || resends == maxResends || ctx.Err() != nil {
-			return call
+			return call, slot
 		}
 
 		pause := failure.retryAfter
@@ -169,8 +175,9 @@ func (m *Model) send(ctx context.Context, request backend.Request) Call {
 			pause, mayRetry = cmp.Or(pause, retryPause), false
 			spent = call.Took + pause
 		default:
-			return call
+			return call, slot
 		}
+		slot.release()
 		m.report(call)
 		select {
 		case <-time.After(pause):
