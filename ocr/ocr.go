@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"runtime"
 	"slices"
 	"strings"
@@ -90,22 +91,42 @@ func native() string {
 // Name returns the engine's name, which is never "auto".
 func (r *Reader) Name() string { return r.name }
 
+// Line is a stretch of text on one line. A wide gap or the edge of a pane ends it.
+type Line struct {
+	Text string
+	// Box is around its ink, in the image's own pixels.
+	Box image.Rectangle
+}
+
 // Read returns the text in an image file, which is empty if it shows none. A
 // bad file gives a [*picture.UnreadableError].
-func (r *Reader) Read(ctx context.Context, image []byte) (string, error) {
+func (r *Reader) Read(ctx context.Context, file []byte) (string, error) {
+	spans, err := r.spans(ctx, file)
+	return layout.Text(spans), err
+}
+
+// Lines is Read for a caller that needs to know where the text is.
+func (r *Reader) Lines(ctx context.Context, file []byte) ([]Line, error) {
+	spans, err := r.spans(ctx, file)
+	var lines []Line
+	for _, span := range spans {
+		if span.Text != "" {
+			lines = append(lines, Line{span.Text, span.Bounds})
+		}
+	}
+	return lines, err
+}
+
+func (r *Reader) spans(ctx context.Context, file []byte) ([]layout.Span, error) {
 	languages := r.languages()
 	if !r.found.Load() {
 		status, err := r.checkLanguages(ctx)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		languages = status.Languages
 	}
-	spans, err := r.engine.Read(ctx, image, languages)
-	if err != nil {
-		return "", err
-	}
-	return layout.Text(spans), nil
+	return r.engine.Read(ctx, file, languages)
 }
 
 // Status describes an engine as it is installed.

@@ -13,11 +13,13 @@ import (
 
 // Span is a stretch of text on one line.
 type Span struct {
-	Text  string
-	Box   image.Rectangle // from the top of tall letters to the baseline, or near that
-	Pane  Pane
-	Pitch float64 // the width of a character; zero unless the text is monospace
-	Left  float64 // with a pitch: where the first character's cell begins
+	Text string
+	Box  image.Rectangle // from the top of tall letters to the baseline, or near that
+	// Bounds is around all of its ink, in the image's own pixels. The other measures may be of a working copy.
+	Bounds image.Rectangle
+	Pane   Pane
+	Pitch  float64 // the width of a character; zero unless the text is monospace
+	Left   float64 // with a pitch: where the first character's cell begins
 }
 
 func (s Span) middle() int { return (s.Box.Min.Y + s.Box.Max.Y) / 2 }

@@ -200,17 +200,23 @@ func skew(marks []shape, typical int) float64 {
 }
 
 // level turns an ink map so that lines of the given slope become horizontal.
-func level(ink *image.Gray, slope float64) *image.Gray {
+// source says where a point of the turned map was.
+func level(ink *image.Gray, slope float64) (turned *image.Gray, source func(x, y int) (float64, float64)) {
 	sin, cos := math.Sincos(math.Atan(slope))
 	w, h := float64(ink.Rect.Dx()), float64(ink.Rect.Dy())
-	turned := image.NewGray(image.Rect(0, 0, int(w*cos+h*math.Abs(sin)), int(h*cos+w*math.Abs(sin))))
-	for y := range turned.Rect.Dy() {
-		for x := range turned.Rect.Dx() {
-			dx, dy := float64(x-turned.Rect.Dx()/2), float64(y-turned.Rect.Dy()/2)
-			turned.Pix[y*turned.Stride+x] = byte(sample(ink, w/2+dx*cos-dy*sin, h/2+dx*sin+dy*cos))
+	size := image.Pt(int(w*cos+h*math.Abs(sin)), int(h*cos+w*math.Abs(sin)))
+	source = func(x, y int) (float64, float64) {
+		dx, dy := float64(x-size.X/2), float64(y-size.Y/2)
+		return w/2 + dx*cos - dy*sin, h/2 + dx*sin + dy*cos
+	}
+	turned = image.NewGray(image.Rectangle{Max: size})
+	for y := range size.Y {
+		for x := range size.X {
+			fromX, fromY := source(x, y)
+			turned.Pix[y*turned.Stride+x] = byte(sample(ink, fromX, fromY))
 		}
 	}
-	return turned
+	return turned, source
 }
 
 // sample interpolates the ink at a point. Pixel centres are at whole numbers.

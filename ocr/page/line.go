@@ -8,7 +8,8 @@ import (
 	"github.com/dsh-vision/dsh-vision/ocr/layout"
 )
 
-// Line is a stretch of text on one baseline. Its coordinates are the page's.
+// Line is a stretch of text on one baseline. Its coordinates are the page's,
+// which may be the image enlarged or turned level.
 type Line struct {
 	Box    image.Rectangle
 	Ink    *image.Gray       // this line's marks alone, at full contrast: 255 is ink
@@ -20,8 +21,12 @@ type Line struct {
 	Grid     Grid
 	Adjoins  bool // it stood just before or after a label, as an icon does
 
-	nearby font // the monospace font in use around it, if any
+	nearby  font // the monospace font in use around it, if any
+	inImage func(image.Rectangle) image.Rectangle
 }
+
+// Bounds returns the line's box in the image's own pixels.
+func (l Line) Bounds() image.Rectangle { return l.inImage(l.Box) }
 
 // cut copies a group's marks, with their soft edges, out of an ink map.
 func cut(ink *image.Gray, g group) Line {

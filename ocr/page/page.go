@@ -29,8 +29,10 @@ func Lines(ctx context.Context, img *image.RGBA) ([]Line, error) {
 	}
 	marks := findMarks(ink)
 	typical := typicalHeight(marks)
+	unturned := func(x, y int) (float64, float64) { return float64(x), float64(y) }
 	if slope := skew(marks, typical); slope != 0 {
-		ink, panes.rows = level(ink, slope), nil
+		ink, unturned = level(ink, slope)
+		panes.rows = nil
 		marks = findMarks(ink)
 	}
 
@@ -51,10 +53,19 @@ func Lines(ctx context.Context, img *image.RGBA) ([]Line, error) {
 	apart := func(a, b image.Rectangle) bool {
 		return gapX(a, b) > 0 && layout.SideBySide(under(a), under(b))
 	}
+	bounds := img.Rect
+	inImage := func(box image.Rectangle) (around image.Rectangle) {
+		last := box.Max.Sub(image.Pt(1, 1))
+		for _, corner := range []image.Point{box.Min, {last.X, box.Min.Y}, {box.Min.X, last.Y}, last} {
+			x, y := unturned(corner.X/zoom, corner.Y/zoom)
+			around = around.Union(image.Rect(int(x), int(y), int(x)+1, int(y)+1))
+		}
+		return around.Intersect(bounds)
+	}
 	var lines []Line
 	for _, g := range groupLines(ctx, keepGlyphs(marks, ink, typical), typical, apart) {
 		line := cut(ink, g)
-		line.Pane = under(line.Box)
+		line.Pane, line.inImage = under(line.Box), inImage
 		lines = append(lines, line)
 	}
 	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Box.Min.Y, b.Box.Min.Y) })

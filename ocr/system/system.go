@@ -142,7 +142,7 @@ func (e *Engine) Read(ctx context.Context, file []byte, languages []string) ([]l
 		for i, tile := range tiles {
 			for _, line := range lines[i] {
 				box := line.within(tile)
-				spans = append(spans, layout.Span{Text: layout.JoinWords(strings.Fields(line.Text)), Box: box, Pane: under(box)})
+				spans = append(spans, layout.Span{Text: layout.JoinWords(strings.Fields(line.Text)), Box: box, Bounds: box, Pane: under(box)})
 			}
 		}
 		return nil

@@ -90,7 +90,7 @@ func (e Engine) Read(ctx context.Context, file []byte, languages []string) ([]la
 	var spans []layout.Span
 	for _, r := range withoutJunk(readings) {
 		box := image.Rect(r.Box.Min.X, r.Baseline-r.Ascent, r.Box.Max.X, r.Baseline)
-		spans = append(spans, layout.Span{Text: r.text, Box: box, Pane: r.Pane, Pitch: r.Grid.Pitch, Left: r.Grid.Origin})
+		spans = append(spans, layout.Span{Text: r.text, Box: box, Bounds: r.Bounds(), Pane: r.Pane, Pitch: r.Grid.Pitch, Left: r.Grid.Origin})
 	}
 	return spans, nil
 }
