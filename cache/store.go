@@ -17,6 +17,8 @@ const (
 	Refusal Kind = "refusal"
 	// PageLink names a page of a document, so that forgetting one finds the other.
 	PageLink Kind = "page"
+	// CropLink has the id of a crop as its topic, so that it is forgotten with its image.
+	CropLink Kind = "crop"
 )
 
 // Text is what one describer said of one image. Its JSON form is stored.

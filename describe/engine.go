@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
 	"github.com/dsh-vision/dsh-vision/cache"
@@ -15,6 +16,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/budget"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
+	"github.com/dsh-vision/dsh-vision/ocr"
 )
 
 // OCR reads the text of an image.
@@ -23,6 +25,7 @@ type OCR interface {
 	Name() string
 	// Read returns "" for an image without text.
 	Read(ctx context.Context, image []byte) (string, error)
+	Lines(ctx context.Context, image []byte) ([]ocr.Line, error)
 }
 
 // Observer is told what becomes of images.
@@ -40,6 +43,7 @@ type Config struct {
 	Chain     *chain.Chain
 	OCR       OCR
 	Originals *Originals
+	Crops     Crops
 
 	Language string
 	Depth    Depth
@@ -60,6 +64,8 @@ type Engine struct {
 	jobs     *table
 	// A document holds its file while its pages wait for room, so they cannot share a budget.
 	files, pages budget.Budget
+	// reading shares the work of Lines.
+	reading singleflight.Group
 }
 
 // New returns an engine, which needs Configure before any other call.

@@ -2,6 +2,7 @@ package describe
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (e *Engine) Forget(ctx context.Context, ids ...string) (forgotten Forgotten
 	for _, id := range ids {
 		underWay, stored := e.jobs.forget(id), true
 		if id == cache.EveryImage {
-			err = e.cache.Clear(ctx)
+			err = errors.Join(e.cache.Clear(ctx), e.jobs.config.Load().Crops.forget(id))
 		} else {
 			stored, err = e.forgetStored(ctx, id)
 		}
@@ -38,17 +39,24 @@ func (e *Engine) Forget(ctx context.Context, ids ...string) (forgotten Forgotten
 	return forgotten, err
 }
 
-// forgetStored deletes the texts last, so that it can be run again after a failure: they name the pages.
+// forgetStored deletes the texts last, so that it can be run again after a failure: they name the pages and crops.
 func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err error) {
 	ids := []string{id}
-	// The second round takes in a document's pages, and work that began during the first from an original.
-	for range 2 {
+	// Each further round takes in the pages and crops that the last has found,
+	// and work that began meanwhile from an original.
+	for round, buried := 0, 0; round < 2 || buried < len(ids); round++ {
 		underWay, err := e.cache.Bury(ctx, ids...)
 		if err != nil {
 			return false, err
 		}
-		for _, text := range e.cache.Load(ctx, id) {
-			ids = append(ids, pagesIn(text)...)
+		buried = len(ids)
+		for _, source := range ids {
+			for _, text := range e.cache.Load(ctx, source) {
+				ids = append(ids, pagesIn(text)...)
+				if text.Kind == cache.CropLink {
+					ids = append(ids, text.Topic)
+				}
+			}
 		}
 		ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 		kept, err := e.cache.DeleteBlobs(ctx, blobsOf(ids))
@@ -56,6 +64,9 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 			return false, err
 		}
 		found = found || underWay || kept
+	}
+	if err := e.jobs.config.Load().Crops.forget(ids...); err != nil {
+		return false, err
 	}
 
 	var documents []string
@@ -77,7 +88,7 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 	return found || described, err
 }
 
-// blobsOf matches the originals, uploads, sightings and URLs of some images. Each
+// blobsOf matches the originals, uploads, sightings, lines and URLs of some images. Each
 // has the image's id or digest in its name or its metadata.
 func blobsOf(ids []string) func(cache.BlobInfo) bool {
 	return func(blob cache.BlobInfo) bool {

@@ -17,12 +17,15 @@ const maxTilesTogether = 12
 
 // look fits files to a model and asks it. The text has only Body, CutOff and Tokens.
 func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Model, files []file) (cache.Text, error) {
-	p := prompt{task: cmp.Or(q.Prompt, DescribePrompt), testTask: q.TestPrompt, edit: q.Edit, language: s.Language, depth: cmp.Or(q.Depth, s.Depth)}
+	p := prompt{
+		task: cmp.Or(q.Prompt, DescribePrompt), testTask: q.TestPrompt, edit: q.Edit, language: s.Language, depth: cmp.Or(q.Depth, s.Depth),
+		find: q.Find, positions: q.Positions,
+	}
 	if len(files) > 1 {
 		return askTogether(ctx, model, p, files)
 	}
-	tiles, arrangement, err := picture.Prepare(ctx, files[0].data, model.Fit)
-	layout := layoutOf(arrangement, files[0].paged)
+	tiles, arrangement, err := files[0].prepare(ctx, model, q)
+	layout := layoutOf(arrangement, files[0].info.Paged)
 	switch {
 	case err != nil:
 		return cache.Text{}, err
@@ -52,6 +55,19 @@ func (s *Session) look(ctx context.Context, j *job, q Question, model *chain.Mod
 	}
 	all.Body = q.Join(replies)
 	return all, nil
+}
+
+// prepare returns a file as a model can take it.
+func (f file) prepare(ctx context.Context, model *chain.Model, q Question) ([]picture.Encoded, picture.Layout, error) {
+	if q.Find != "" {
+		views, err := picture.PrepareViews(ctx, f.data, f.area, model.Fit, mostPixelsFor(model))
+		return views, picture.TopToBottom, err
+	}
+	tiles, arrangement, err := picture.Prepare(ctx, f.data, model.Fit)
+	for i := range tiles {
+		tiles[i].Shows = tiles[i].Shows.Add(f.area.Min)
+	}
+	return tiles, arrangement, err
 }
 
 // askEachTile has a job for each tile. One tile's failure does not cancel the
@@ -105,10 +121,14 @@ func askTogether(ctx context.Context, model *chain.Model, p prompt, files []file
 		p.layout = fmt.Sprintf("The attachment holds %d images, one below another with a magenta bar between them. Call them image 1, image 2 and so on, from the top.", len(files))
 	}
 	var fitted []picture.Encoded
-	for _, image := range images {
+	for i, image := range images {
 		whole, err := picture.PrepareWhole(ctx, image, model.Fit)
 		if err != nil {
 			return cache.Text{}, err
+		}
+		whole.Shows = whole.Shows.Add(files[i].area.Min)
+		if len(images) < len(files) {
+			whole.Shows.Max = whole.Shows.Min
 		}
 		fitted = append(fitted, whole)
 	}
@@ -117,10 +137,13 @@ func askTogether(ctx context.Context, model *chain.Model, p prompt, files []file
 
 // ask makes a call, and a deeper one if the depth is Auto and the first falls short.
 func ask(ctx context.Context, model *chain.Model, p prompt, images ...picture.Encoded) (cache.Text, error) {
-	request := backend.Request{Prompt: p.String(), MaxTokens: p.depth.maxTokens()}
-	for _, image := range images {
-		request.Images = append(request.Images, backend.Image(image))
+	if p.find != "" {
+		return askWhere(ctx, model, p, images[0])
 	}
+	if p.positions {
+		p.layout = strings.TrimSpace(p.layout + "\n" + positionRule(model, images))
+	}
+	request := backend.Request{Prompt: p.String(), MaxTokens: p.depth.maxTokens(), Images: attach(images...)}
 	reply, err := model.Ask(ctx, request, p.forTest())
 	if err != nil {
 		return cache.Text{}, err
@@ -144,10 +167,20 @@ func ask(ctx context.Context, model *chain.Model, p prompt, images ...picture.En
 	if p.edit != nil && chain.WellFormed(text.Body) {
 		text.Body = p.edit(text.Body)
 	}
+	if p.positions {
+		text.Body = withOriginalPositions(text.Body, model, images)
+	}
 	if text.CutOff {
 		text.Body += "\n" + CutOffNotice
 	}
 	return text, nil
+}
+
+func attach(images ...picture.Encoded) (attached []backend.Image) {
+	for _, image := range images {
+		attached = append(attached, backend.Image{MIME: image.MIME, Data: image.Data})
+	}
+	return attached
 }
 
 // textOf takes deeperMark off the end of a reply, and reports whether it was there.

@@ -264,7 +264,7 @@ func (s *Session) read(ctx context.Context, j *job, t Task, files []file, stored
 	if err := s.admit(ctx); err != nil {
 		return cache.Text{}, err
 	}
-	if t.Crop != nil {
+	if t.Crop != nil && t.Find == "" {
 		if err := crop(ctx, files, *t.Crop); err != nil {
 			return cache.Text{}, err
 		}

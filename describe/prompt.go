@@ -73,6 +73,9 @@ type prompt struct {
 	depth    Depth
 	// layout says how the attached images relate, where there is more to it than one image.
 	layout string
+	// find and positions are as in Question.
+	find      string
+	positions bool
 }
 
 func (p prompt) String() string {

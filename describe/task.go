@@ -3,6 +3,7 @@ package describe
 import (
 	"context"
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -43,6 +44,10 @@ type Question struct {
 	Crop *picture.Region
 	// ByOCR has the image's text read, and no model asked.
 	ByOCR bool
+	// Find names a thing to point at, in the place of Prompt. [Places] reads the answer.
+	Find string
+	// Positions lets the answer say where things are, in the original's pixels.
+	Positions bool
 
 	// Prompt must ask for the headings Summary and Text. So must TestPrompt, which
 	// asks a test image for its text. Empty: Prompt does that itself.
@@ -103,20 +108,22 @@ type file struct {
 	data  []byte
 	size  string // for the frame
 	isPDF bool
-	paged bool // a picture of several pages
+	info  picture.Info
+	// area is the part of the original that is asked about. After crop, data holds only that.
+	area image.Rectangle
 }
 
-func (s *Session) open(image Image) (file, error) {
-	data, err := image.Load()
+func (s *Session) open(source Image) (file, error) {
+	data, err := source.Load()
 	if err != nil {
 		return file{}, err
 	}
-	f := file{id: image.ID(), data: data, isPDF: document.IsPDF(data)}
+	f := file{id: source.ID(), data: data, isPDF: document.IsPDF(data)}
 	if f.isPDF {
 		return f, CheckSize(int64(len(data)), s.Limits.Bytes)
 	}
-	info, err := picture.Inspect(data, s.Limits)
-	f.size, f.paged = sizeOf(info), info.Paged
+	f.info, err = picture.Inspect(data, s.Limits)
+	f.size, f.area = sizeOf(f.info), image.Rect(0, 0, f.info.Width, f.info.Height)
 	return f, err
 }
 
@@ -130,6 +137,13 @@ func (s *Session) openAll(t Task) ([]file, error) {
 		if f.isPDF && t.Topic != "" {
 			return nil, ErrDocument
 		}
+		if t.Crop != nil {
+			f.size += ", region " + t.Crop.String()
+			f.area, err = t.Crop.In(f.area.Size())
+			if err != nil {
+				return nil, err
+			}
+		}
 		files = append(files, f)
 	}
 	return files, nil
@@ -138,7 +152,6 @@ func (s *Session) openAll(t Task) ([]file, error) {
 // crop cuts a region out of each file. They keep their ids.
 func crop(ctx context.Context, files []file, region picture.Region) (err error) {
 	for i := range files {
-		files[i].size += ", region " + region.String()
 		files[i].data, err = picture.Crop(ctx, files[i].data, region)
 		if err != nil {
 			return err

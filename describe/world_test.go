@@ -19,6 +19,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/ocr"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -136,6 +137,8 @@ func (s service) Ask(ctx context.Context, request backend.Request) (backend.Repl
 type fakeOCR struct{ *world }
 
 func (fakeOCR) Name() string { return "fake" }
+
+func (fakeOCR) Lines(context.Context, []byte) ([]ocr.Line, error) { return nil, errors.ErrUnsupported }
 
 func (o fakeOCR) Read(_ context.Context, image []byte) (string, error) {
 	o.mu.Lock()

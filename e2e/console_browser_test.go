@@ -30,11 +30,7 @@ type consoleUser struct {
 }
 
 func newConsoleUser(t *testing.T, language, settings string, env ...string) *consoleUser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.DisableGPU, chromedp.WindowSize(1200, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("accept-lang", language))
+	options := append(testenv.ChromiumOptions(), chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.WindowSize(1200, 900), chromedp.Flag("accept-lang", language))
 	u := &consoleUser{T: t, home: t.TempDir(), provider: fake.NewProvider(t)}
 	testenv.Write(t, u.settingsFile(), settings)
 	u.server = serve(t, u.home, u.provider.URL, env...)

@@ -23,7 +23,7 @@ import (
 
 func analyzeCommand() *cobra.Command {
 	var (
-		query  analyze.Query
+		query  = analyze.Query{SaveCrop: true}
 		server string
 	)
 	cmd := &cobra.Command{
@@ -35,6 +35,8 @@ With no flags, it prints the text that the proxy gives a model.`,
   dsh-vision analyze --instructions "Which test failed?" img_0123456789abcdef
   dsh-vision analyze --region "top right" screen.png
   dsh-vision analyze --task compare before.png after.png
+  dsh-vision analyze --task locate --instructions "Save changes" screen.png
+  dsh-vision analyze --task measure --region 640,360 screen.png
   dsh-vision analyze --task slide_review --pages 2-4 deck.pptx`,
 		RunE: func(cmd *cobra.Command, names []string) error {
 			if len(names) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
@@ -56,8 +58,8 @@ With no flags, it prints the text that the proxy gives a model.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&query.Task), "task", "", fmt.Sprintf("the `TASK`, one of %v (default glance)", analyze.Tasks))
-	flags.StringVar(&query.Instructions, "instructions", "", "your question, as `TEXT`")
-	flags.StringVar(&query.Region, "region", "", "look only at a `REGION`: x,y,w,h in fractions of the image, or words")
+	flags.StringVar(&query.Instructions, "instructions", "", "your question, or what to locate, as `TEXT`")
+	flags.StringVar(&query.Region, "region", "", "look only at a `REGION`: x,y,w,h or a point x,y, in pixels or fractions; or words")
 	flags.StringVar((*string)(&query.Depth), "depth", "", fmt.Sprintf("the `DEPTH`, one of %v (default: the depth setting)", describe.Depths))
 	flags.StringVar(&query.Describer, "describer", "", "ask only the describer of this `NAME`, or ocr")
 	flags.StringVar(&query.Pages, "pages", "", "a document's `PAGES`, such as 1-3,7")
@@ -132,7 +134,7 @@ func report(cmd *cobra.Command, result analyze.Result, took time.Duration) {
 	if result.Cached {
 		how = "from the cache"
 	}
-	if result.Warning != "" {
+	if result.Warning != "" && result.Boxes == nil { // with boxes, the text has it
 		cmd.PrintErrln("OCR stands in, because", result.Warning)
 	}
 	if result.Page == 0 {

@@ -81,7 +81,7 @@ func TestPagesAndTheirDocumentAreForgottenTogether(t *testing.T) {
 		return ids
 	}
 	pages := pagesOf(m.prints("", "analyze", file))
-	m.prints("fake description 3", "analyze", "--instructions", "Why?", "--pages", "1", file)
+	m.prints("fake description 3", "analyze", "--instructions", "Why?", "--pages", "1", "--region", "0,0,1,1", file)
 
 	// A page takes the document's text and file with it, and leaves the other pages.
 	m.prints("", "cache", "clear", pages[0])

@@ -16,7 +16,7 @@ const standardInput = "-"
 func readInput(cmd *cobra.Command, path string, limit settings.Size) ([]byte, error) {
 	source := cmd.InOrStdin()
 	if path != standardInput {
-		file, err := os.Open(path)
+		file, err := os.Open(analyze.OnDisk(analyze.PathIn(path)))
 		if err != nil {
 			return nil, err
 		}

@@ -34,6 +34,10 @@ func TestAReleasedHomeGivesTheSameTexts(t *testing.T) {
 	runs := strings.Split(m.read("printed.txt"), "$ ")[1:]
 	for _, run := range runs {
 		command, printed, _ := strings.Cut(run, "\n")
+		// A question of a page with a text layer now gets that text, so its stored answer is asked for by the page's id.
+		if answer, isOfPage := strings.CutPrefix(printed, "Page 1:\n"); isOfPage {
+			command, printed = strings.Replace(command, "--pages 1 scan.pdf", regexp.MustCompile(`img_\w+`).FindString(answer), 1), answer
+		}
 		if got := m.prints("", strings.Fields(command)...); got != printed {
 			t.Errorf("%s now prints:\n%s", command, got)
 		}

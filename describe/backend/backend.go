@@ -26,6 +26,8 @@ type Request struct {
 	Images    []Image
 	MaxTokens int // zero: 4,096
 	Learnt    Learnt
+	// Figures is true if a reply with no words will do, such as [12, 34] or [].
+	Figures bool
 }
 
 // Reply is an answer that has words, and no reasoning or control markers. It may yet be a refusal or a notice.
@@ -108,7 +110,7 @@ func (c *checked) Ask(ctx context.Context, request Request) (Reply, error) {
 	request.MaxTokens = tokenLimit(c.config, request)
 	reply, err := c.api.Ask(ctx, request)
 	if err == nil {
-		reply, err = usable(reply)
+		reply, err = usable(reply, request.Figures)
 	}
 	switch {
 	case err == nil:

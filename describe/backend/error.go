@@ -92,6 +92,11 @@ func Refusal(said string) *Error {
 	return presentable(refusal(said), Config{})
 }
 
+// NoFigures is the failure of a model that said this when it was asked for a position.
+func NoFigures(said string) *Error {
+	return presentable(&Error{Kind: Rejected, Message: "the model gave no position, and said: " + said, Quotes: true}, Config{})
+}
+
 // Unread is the failure of a model that said this of a test image, and did not read it.
 func Unread(said string) *Error {
 	return presentable(&Error{Kind: Denied, Message: "it could not read a test image either, and said: " + said}, Config{})

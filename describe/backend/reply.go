@@ -11,7 +11,7 @@ import (
 )
 
 // usable returns the answer in a reply, or says why it holds none.
-func usable(reply Reply) (Reply, error) {
+func usable(reply Reply, figures bool) (Reply, error) {
 	reply.Text = withoutMarkers(withoutReasoning(reply.Text))
 	if reply.Text == "" && reply.CutOff {
 		return Reply{}, &Error{Kind: Empty, Limit: Thinking, Message: "the model used up its tokens before it answered"}
@@ -22,7 +22,8 @@ func usable(reply Reply) (Reply, error) {
 	}
 	reply = withoutLoop(reply)
 	words := placeholders().ReplaceAllString(reply.Text, "")
-	if !strings.ContainsFunc(words, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }) {
+	hasWords := strings.ContainsFunc(words, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+	if reply.Text == "" || !hasWords && !figures {
 		return Reply{}, failure(Empty, "the model answered with no text")
 	}
 	return reply, nil

@@ -49,7 +49,7 @@ func TestPlainRefusalsAndRepliesWithoutWords(t *testing.T) {
 			"<|endoftext|>", "<None>", "[illegible]", "<|im_start|>assistant\n<|im_end|>", "<|channel>thought\nhmm", "```\n```", "…", "Summary:ĠaĠlogĊText:Ġfailed"},
 	} {
 		for _, text := range texts {
-			_, err := usable(Reply{Text: text})
+			_, err := usable(Reply{Text: text}, false)
 			if !map[Kind]bool{Rejected: Refuses(text), Misconfigured: SaysBlind(text), Empty: err != nil}[kind] {
 				t.Errorf("%q is not found %v", text, kind)
 			}
@@ -92,7 +92,7 @@ func TestAnswersThatOnlyResembleRefusalsPass(t *testing.T) {
 		"Summary: A log.\nText:\n</think>\nSummary: its own",
 		"The template ends with:\n```\n</think>\n```",
 	} {
-		if reply, err := usable(Reply{Text: text}); err != nil || reply.Text != text || Refuses(text) || SaysBlind(text) {
+		if reply, err := usable(Reply{Text: text}, false); err != nil || reply.Text != text || Refuses(text) || SaysBlind(text) {
 			t.Errorf("%q: got %q and %v", text, reply.Text, err)
 		}
 	}
@@ -119,7 +119,7 @@ func TestReasoningIsStripped(t *testing.T) {
 		"Here are my reasoning steps:\nSummary: a draft\n[BEGIN FINAL RESPONSE]\nSummary: a<|end|>",
 		"The user wants a description.</think>Summary: a",
 	} {
-		if reply, err := usable(Reply{Text: text}); err != nil || reply.Text != "Summary: a" {
+		if reply, err := usable(Reply{Text: text}, false); err != nil || reply.Text != "Summary: a" {
 			t.Errorf("%q: got %q and %v", text, reply.Text, err)
 		}
 	}
@@ -141,7 +141,7 @@ func TestALoopIsTrimmedAndRealRepeatsStay(t *testing.T) {
 		"a few, at the limit":  {Reply{Text: start + strings.Repeat(line, 4), CutOff: true}, ""},
 		"a rule, at the limit": {Reply{Text: start + strings.Repeat("-", 120), CutOff: true}, ""},
 	} {
-		got, err := usable(test.reply)
+		got, err := usable(test.reply, false)
 		if err != nil || got.Text != strings.TrimSpace(cmp.Or(test.want, test.reply.Text)) || got.Looped != (test.want != "") || got.Looped && !got.CutOff {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}

@@ -73,7 +73,6 @@ func (m *Model) skipped() *Failure {
 func (m *Model) Ask(ctx context.Context, request backend.Request, testPrompt string) (backend.Reply, error) {
 	began := time.Now()
 	call, slot := m.send(ctx, request)
-	// The next call in line must find the breaker as this one leaves it.
 	defer slot.release()
 	text, failure := call.Reply.Text, call.Failure
 	switch {
@@ -88,10 +87,32 @@ func (m *Model) Ask(ctx context.Context, request backend.Request, testPrompt str
 		slot.release()
 		failure = m.judge(ctx, text, nil, began, testPrompt)
 	}
+	call.Failure = failure
+	return m.settle(ctx, request, call)
+}
+
+// AskForFigures is Ask for a reply that has no headings, and that a program reads.
+// One that read refuses is no mark against the describer, which may describe well.
+func (m *Model) AskForFigures(ctx context.Context, request backend.Request, read func(reply string) bool) (backend.Reply, error) {
+	request.Figures = true
+	call, slot := m.send(ctx, request)
+	defer slot.release()
+	if call.Failure == nil && !read(call.Reply.Text) {
+		call.Failure = m.failureOf(backend.NoFigures(call.Reply.Text))
+		call.Failure.Remedy = "Name the thing by its text, or choose a describer that can point"
+		m.report(call)
+		return backend.Reply{}, call.Failure
+	}
+	return m.settle(ctx, request, call)
+}
+
+// settle learns from a call that has been judged. The call's slot must be held
+// until then, so that the next in line finds the breaker as this one leaves it.
+func (m *Model) settle(ctx context.Context, request backend.Request, call Call) (backend.Reply, error) {
+	failure := call.Failure
 	if failure != nil && ctx.Err() != nil {
 		return backend.Reply{}, context.Cause(ctx)
 	}
-	call.Failure = failure
 	m.report(call)
 
 	switch {

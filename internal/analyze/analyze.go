@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/document"
 )
@@ -23,7 +24,7 @@ func Run(ctx context.Context, engine *describe.Engine, caller describe.Caller, q
 		return nil, err
 	}
 	caller.Describer = q.Describer
-	if !q.plain() {
+	if !q.plain() && !q.Task.measures() {
 		engine.AwaitOllama(ctx)
 	}
 	err = engine.With(engine.View(ctx), caller, func(s *describe.Session) error {
@@ -42,9 +43,9 @@ func (q Query) run(ctx context.Context, s *describe.Session, owner string) ([]Re
 		}
 		images = append(images, image)
 	}
-	if q.Task == Compare {
-		outcome, err := q.answer(ctx, s, images...)
-		return []Result{q.result(outcome, images...)}, err
+	if q.Task == Compare || q.Task == Diff {
+		result, err := q.do(ctx, s, images...)
+		return []Result{result}, err
 	}
 	results := make([][]Result, len(images))
 	var group errgroup.Group
@@ -86,12 +87,24 @@ func (q Query) analyze(ctx context.Context, s *describe.Session, image describe.
 	case q.plain():
 		return glance(ctx, s, image, given)
 	default:
-		outcome, err := q.answer(ctx, s, image)
+		result, err := q.do(ctx, s, image)
 		if !errors.Is(err, describe.ErrDocument) {
-			return []Result{q.result(outcome, image)}, err
+			return []Result{result}, err
 		}
 	}
 	return q.eachPage(ctx, s, image)
+}
+
+// do does a task on one image, or on several together.
+func (q Query) do(ctx context.Context, s *describe.Session, images ...describe.Image) (Result, error) {
+	switch {
+	case q.Task.measures():
+		return q.fromPixels(ctx, s, images)
+	case q.Task == Compare:
+		return q.compare(ctx, s, images)
+	}
+	outcome, err := q.answer(ctx, s, "", images...)
+	return q.result(outcome, images...), err
 }
 
 // glance returns what the proxy serves. Someone who hands over the file itself
@@ -114,13 +127,16 @@ func glance(ctx context.Context, s *describe.Session, image describe.Image, give
 func (q Query) eachPage(ctx context.Context, s *describe.Session, image describe.Image) ([]Result, error) {
 	options := s.Documents
 	options.Pages = q.pages
-	// A text layer is enough to read a page, but not to answer a question about it.
-	options.RenderAll = q.Instructions != "" || q.region != region{} || q.Task != Glance && q.Task != ReadText
+	// A text layer serves a reader as well as an answer would, unless the page's look is asked about.
+	options.RenderAll = q.region != region{} || q.Task != Glance && q.Task != ReadText && q.Task != Custom
+	var seen sync.Map // of Result, by the id of a rendered page
 	look := func(ctx context.Context, s *describe.Session, page describe.Image) (describe.Outcome, error) {
 		if q.plain() {
 			return s.Get(ctx, describe.Task{Image: page, Redo: describe.Improve})
 		}
-		return q.answer(ctx, s, page)
+		result, err := q.do(ctx, s, page)
+		seen.Store(page.ID(), result)
+		return describe.Outcome{Text: cache.Text{ID: page.ID()}}, err
 	}
 	var counting sync.Mutex
 	done := 0
@@ -137,7 +153,11 @@ func (q Query) eachPage(ctx context.Context, s *describe.Session, image describe
 	}
 	results := make([]Result, len(pages))
 	for i, page := range pages {
-		results[i] = q.pageResult(image, page)
+		if result, ok := seen.Load(page.Seen.ID); ok {
+			results[i], _ = result.(Result)
+		} else {
+			results[i] = q.pageResult(image, page)
+		}
 		results[i].Page = page.Number
 	}
 	return results, nil

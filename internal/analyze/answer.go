@@ -13,11 +13,11 @@ import (
 
 const notAnAnswer = "No vision model is at hand, so this is the image's text and not an answer."
 
-// answer has a model do a task on one image, or on several together.
-func (q Query) answer(ctx context.Context, s *describe.Session, images ...describe.Image) (describe.Outcome, error) {
+// answer has a model do a task on one image, or on several together. It is told any facts that have been measured.
+func (q Query) answer(ctx context.Context, s *describe.Session, facts string, images ...describe.Image) (describe.Outcome, error) {
 	question := describe.Question{
 		Others: images[1:], Crop: q.region.box, Prompt: q.prompt(), Depth: cmp.Or(q.Depth, s.Depth),
-		Whole: q.Task != ReadText && q.wantsMoreThanText(),
+		Whole: q.Task != ReadText && q.wantsMoreThanText(), Positions: q.Instructions != "",
 	}
 	// Stored answers are found by this topic, so it must stay as it is.
 	asked := []string{question.Prompt, string(question.Depth), s.Language, q.region.String()}
@@ -25,6 +25,7 @@ func (q Query) answer(ctx context.Context, s *describe.Session, images ...descri
 		asked = append(asked, image.Digest)
 	}
 	question.Topic = describe.Digest(fmt.Appendf(nil, "%q", asked))[:32]
+	question.Prompt = strings.TrimSpace(question.Prompt + "\n\n" + facts)
 	q.askForForm(&question)
 
 	outcome, unanswered := s.Get(ctx, describe.Task{Image: images[0], Question: question})

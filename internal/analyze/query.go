@@ -40,6 +40,8 @@ type Query struct {
 	Pages string `json:"pages,omitempty"`
 	// JSON asks for Evidence.
 	JSON bool `json:"json,omitempty"`
+	// SaveCrop has a crop saved as a file on this machine. Otherwise it only gets an id.
+	SaveCrop bool `json:"saveCrop,omitempty"`
 	// Progress, if set, is told of each finished page of a document.
 	Progress func(done, total int) `json:"-"`
 
@@ -66,14 +68,24 @@ func (q Query) checked(inputs int) (_ Query, err error) {
 		return q, fmt.Errorf("%d images are too many; give at most %d at a time", inputs, MaxInputs)
 	case q.Task == Compare && inputs < 2:
 		return q, errors.New("compare needs a second image; give two or more")
+	case q.Task == Diff && inputs != 2:
+		return q, errors.New("diff takes two images; give the earlier one and then the later one")
+	case q.Task == Locate && q.Instructions == "":
+		return q, errors.New(`locate needs to know what to find; give its text, or words such as "the gear icon", as the question`)
 	case q.Task == Custom && q.Instructions == "":
 		return q, errors.New("the custom task needs a question; add one, or use glance")
 	case q.Task == InRegion && strings.TrimSpace(q.Region) == "":
-		return q, errors.New(`the region task needs a region; give x,y,w,h in fractions, or words such as "top right"`)
+		return q, errors.New(`the region task needs a region; give x,y,w,h in pixels or fractions, or words such as "top right"`)
 	}
 	q.region, err = parseRegion(q.Region)
 	if err != nil {
 		return q, err
+	}
+	if q.region.words != "" && q.Task.measures() && q.Task != Locate {
+		return q, fmt.Errorf("%s needs the region as numbers or as a side, such as \"top right\"; use locate to find the box of %q", q.Task, q.region.words)
+	}
+	if q.Pages != "" && (q.Task == Diff || q.Task == Compare) {
+		return q, describe.ErrDocument
 	}
 	q.pages, err = document.ParsePages(q.Pages)
 	return q, err

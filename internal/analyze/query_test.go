@@ -23,12 +23,19 @@ func TestRegionsAsPeopleTypeThem(t *testing.T) {
 		"the error dialog":          "the error dialog",
 		"top right of the map":      "top right of the map",
 		"line 14":                   "line 14",
+		"0,0,1,1":                   "0,0,1,1",
+		"100,200,300,400":           "100,200,300,400 px",
+		"[0, 0, 1, 40]":             "0,0,1,40 px",
+		"0px 0px 1px 1px":           "0,0,1,1 px",
+		"(640.5, 360)":              "640.5,360 px",
+		"1,1":                       "1,1 px",
+		"0.5,1":                     "0.5,1",
 	} {
 		if got, err := parseRegion(text); got.String() != want || err != nil {
 			t.Errorf("%q: got %q, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"100,200,300,400", "10px,10px,50px,50px", "0.5,0.5,0.6,0.1", "-0.1,0,0.5,0.5", "0,0,0,1", "1,0,0.01,1", "0,0,1", "0,5,0,5,0,2,0,2"} {
+	for _, text := range []string{"0.5,0,200,100", "10px,10px,50%,50%", "0.5,0.5,0.6,0.1", "-0.1,0,0.5,0.5", "1,0,0.01,1", "0,0,1", "0,5,0,5,0,2,0,2"} {
 		if _, err := parseRegion(text); err == nil || !strings.Contains(err.Error(), "fractions") {
 			t.Errorf("%q: got %v", text, err)
 		}

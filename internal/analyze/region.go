@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"fmt"
+	"image"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,7 +33,7 @@ func parseRegion(text string) (region, error) {
 	case onlyNumbers.MatchString(plain):
 		box, ok := parseBox(plain)
 		if !ok {
-			return region{}, fmt.Errorf("the region %q is not inside the image; give x,y,w,h as fractions from 0 to 1, such as 0.5,0,0.5,0.25", text)
+			return region{}, fmt.Errorf("the region %q is not a part of an image; give x,y,w,h or a point x,y, all in pixels or all in fractions from 0 to 1", text)
 		}
 		return region{box: &box}, nil
 	}
@@ -42,24 +43,38 @@ func parseRegion(text string) (region, error) {
 	return region{words: text}, nil
 }
 
+// parseBox reads a box or a point. Numbers that can all be fractions are, unless "px" says otherwise.
 func parseBox(text string) (box picture.Region, ok bool) {
 	numbers := number.FindAllString(text, -1)
-	if len(numbers) != 4 {
+	if len(numbers) != 4 && len(numbers) != 2 {
 		return box, false
 	}
-	for i, into := range []*float64{&box.X, &box.Y, &box.W, &box.H} {
+	hasFraction := false
+	for i, into := range []*float64{&box.X, &box.Y, &box.W, &box.H}[:len(numbers)] {
 		digits, percent := strings.CutSuffix(numbers[i], "%")
 		value, err := strconv.ParseFloat(digits, 64)
 		if err != nil {
 			return box, false
 		}
-		*into = value
 		if percent {
-			*into /= 100
+			value /= 100
 		}
+		*into = value
+		hasFraction = hasFraction || percent || 0 < value && value < 1
 	}
+	box.IsPoint = len(numbers) == 2
+
 	const rounding = 0.011 // 0.67 and 0.34 are meant to meet the edge
-	return box, box.X >= 0 && box.Y >= 0 && box.X < 1 && box.Y < 1 && box.W > 0 && box.H > 0 && box.X+box.W <= 1+rounding && box.Y+box.H <= 1+rounding
+	fits := box.X >= 0 && box.Y >= 0 && box.X+box.W <= 1+rounding && box.Y+box.H <= 1+rounding
+	if box.IsPoint {
+		fits = fits && hasFraction
+	} else {
+		fits = fits && box.X < 1 && box.Y < 1 && box.W > 0 && box.H > 0
+	}
+	saysPixels := strings.Contains(text, "px")
+	box.Pixels = saysPixels || !fits
+	// Whether pixels are inside the image is found out later, when its size can be given.
+	return box, !box.Pixels || !hasFraction || saysPixels && !strings.Contains(text, "%")
 }
 
 // parseSides reads "top right", "the lower half" or "左上角". Each side reaches a
@@ -92,6 +107,14 @@ func parseSides(text string) (box picture.Region, ok bool) {
 		box.Y, box.H = (1-reach)/2, reach
 	}
 	return box, box.W < 1 || box.H < 1
+}
+
+// in returns the region's pixels in an image of some size: all of them, if it has no box.
+func (r region) in(size image.Point) (image.Rectangle, error) {
+	if r.box == nil {
+		return image.Rectangle{Max: size}, nil
+	}
+	return r.box.In(size)
 }
 
 func (r region) String() string {

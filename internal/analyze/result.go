@@ -14,7 +14,7 @@ type Result struct {
 	Images    []string `json:"images"`
 	Page      int      `json:"page,omitempty"`
 	Describer string   `json:"describer"`
-	// Method is "model" or "ocr"; for a page that needed neither, "text-layer".
+	// Method is "model" or "ocr"; for a page that needed neither, "text-layer"; and "pixels" for what was measured.
 	Method string `json:"method"`
 	CutOff bool   `json:"cutOff"`
 	Cached bool   `json:"cached"`
@@ -23,6 +23,7 @@ type Result struct {
 	// Content is the text in its frame, unless Evidence was asked for.
 	Content string `json:"content,omitempty"`
 	*Evidence
+	Measures
 }
 
 // Contents returns the framed texts of results, each page of a document under its number.
@@ -58,14 +59,16 @@ func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result
 }
 
 func (q Query) pageResult(of describe.Image, page describe.Page) Result {
-	if page.Seen.ID != "" && !q.plain() {
-		return q.result(page.Seen, describe.Image{Digest: page.Seen.Digest})
-	}
+	const textOnly = "This is the page's own text and not an answer. To have the page looked at, ask again with its number and the region 0,0,1,1."
 	result := q.result(page.Seen, of)
+	frame := describe.Frame{ID: of.ID(), Size: page.Size(), Describer: result.Describer, Notice: page.Notice()}
+	if q.Instructions != "" {
+		frame.Notice = textOnly
+	}
 	if q.JSON {
-		result.Evidence = new(Evidence{Summary: describe.SummaryOf(page.Text), Text: page.Text}.capped())
+		result.Evidence = new(Evidence{Summary: describe.SummaryOf(page.Text), Text: page.Text, Answer: frame.Notice}.capped())
 	} else {
-		result.Content = describe.Frame{ID: of.ID(), Size: page.Size(), Describer: result.Describer, Notice: page.Notice()}.Around(page.Content())
+		result.Content = frame.Around(page.Content())
 	}
 	return result
 }

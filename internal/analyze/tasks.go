@@ -19,10 +19,19 @@ const (
 	InRegion Task = "region"
 	Compare  Task = "compare"
 	Custom   Task = "custom"
+	Locate   Task = "locate"
+	Measure  Task = "measure"
+	Diff     Task = "diff"
+	Crop     Task = "crop"
 )
 
 // Tasks lists every task.
-var Tasks = []Task{Glance, ReadText, InRegion, Compare, Custom, "slide_review", "figure_semantics", "caption_grounding", "flowchart_extract"}
+var Tasks = []Task{Glance, ReadText, InRegion, Compare, Custom, Locate, Measure, Diff, Crop, "slide_review", "figure_semantics", "caption_grounding", "flowchart_extract"}
+
+// measures reports whether a task works from the pixels, and gives boxes or a file.
+func (t Task) measures() bool {
+	return t == Locate || t == Measure || t == Diff || t == Crop
+}
 
 var taskPrompts = map[Task]string{
 	ReadText:            `Transcribe all the text, pane by pane in reading order, and write nothing else. Put code, logs and terminal output in fenced blocks, with their line breaks and indentation. Write tables as Markdown tables. If there is no text, write [no text].`,

@@ -132,7 +132,7 @@ func (a *App) countCall(call chain.Call) {
 
 // Tidy frees what has expired, and brings the originals within the settings.
 func (a *App) Tidy(ctx context.Context) {
-	err := cmp.Or(a.Current().Originals.Trim(ctx), a.Cache.Sweep(ctx))
+	err := cmp.Or(a.Current().Originals.Trim(ctx), a.Cache.Sweep(ctx), a.Current().Crops().Sweep())
 	if err != nil && ctx.Err() == nil && a.Cache.Outage() == nil {
 		a.Log.Warn("the store could not be tidied", "error", err)
 	}

@@ -80,7 +80,7 @@ func (a *App) apply(next *Snapshot) {
 	picture.Memory.Resize(buffered / 2)
 	document.Memory.Resize(buffered / 4)
 	a.Engine.Configure(describe.Config{
-		Chain: next.Chain, OCR: next.OCR, Originals: next.Originals,
+		Chain: next.Chain, OCR: next.OCR, Originals: next.Originals, Crops: next.Crops(),
 		Language: s.Language, Depth: describe.Depth(s.Depth), Hint: next.hint(),
 		Limits: PictureLimits(s), FileMemory: buffered / 4, PageMemory: buffered / 16,
 		Documents: document.Options{MaxPages: s.Limits.Pages, CacheDir: filepath.Join(settings.StateDir(next.Home), "pdf-engine")},
@@ -95,6 +95,11 @@ func (a *App) apply(next *Snapshot) {
 		a.OnSettings(s)
 	}
 	a.current.Store(next)
+}
+
+// Crops returns the folder of the crops that are saved as files.
+func (s *Snapshot) Crops() describe.Crops {
+	return describe.Crops(filepath.Join(settings.StateDir(s.Home), "crops"))
 }
 
 // NewOCR returns the OCR engine that the settings choose.
@@ -137,11 +142,11 @@ func (a *App) policy(s *settings.Settings, keys settings.Keys) (*guard.Policy, e
 	return policy, nil
 }
 
-// hint tells a model that has no tool how to look again. DSH hides its home
-// from the shell, so the command must need no file.
+// hint tells a model how to look again. Claude Code shows only a tool's name until it is
+// searched for. DSH hides its home from the shell, so the command must need no file.
 func (s *Snapshot) hint() string {
 	if !s.Settings.Tool.Minimal {
-		return ""
+		return "If you have the tool see_image, it can look again at this id: to ask, locate, measure, diff or crop."
 	}
 	program := "'" + strings.ReplaceAll(s.Home.Path("bin", "dsh-vision"), "'", `'\''`) + "'"
 	if runtime.GOOS == "windows" {

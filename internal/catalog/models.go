@@ -27,6 +27,29 @@ func Concurrency(service, model string) int {
 	return 0
 }
 
+// Coordinates is how a model was trained to say where something is.
+type Coordinates int
+
+const (
+	// Thousandths are x and y from 0 to 1000, as Qwen3-VL, GLM, Doubao, DeepSeek and most others give them.
+	Thousandths Coordinates = iota
+	// ThousandthsYFirst are Gemini's.
+	ThousandthsYFirst
+	// Pixels are x and y in the image as it was sent.
+	Pixels
+)
+
+// CoordinatesOf returns a model's own convention.
+func CoordinatesOf(api, model string) Coordinates {
+	switch {
+	case regexp.MustCompile(`(?i)claude|gpt-|^o[134]|kimi|qwen-?2[._]?5|qwen-vl-(max|plus)`).MatchString(model):
+		return Pixels
+	case api == "gemini" || api == "antigravity" || regexp.MustCompile(`(?i)gemini|gemma`).MatchString(model):
+		return ThousandthsYFirst
+	}
+	return Thousandths
+}
+
 const (
 	gptWithoutSwitch  = `.*-(pro|chat)`
 	gptWithoutThought = `gpt-5\.\d(-(mini|nano|luna|sol|terra))?$|gpt-6-(luna|sol)$|gpt-6\.1-terra$`

@@ -37,23 +37,22 @@ func arrange(img *image.RGBA, longEdge int) ([]*image.RGBA, Layout) {
 		return whole, Whole
 	}
 	if isPage(size, longEdge) {
-		return crops(img, Tiles(img, tileLength(size, longEdge))), TopToBottom
+		return subImages(img, Tiles(img, tileLength(size, longEdge))), TopToBottom
 	}
 	text := measurePrint(img)
 	if text.legibleAt(float64(longEdge)/float64(max(size.X, size.Y))) || size.Y > size.X && !text.inRows {
 		return whole, Whole
 	}
 	if size.Y > size.X {
-		return crops(img, Tiles(img, tileLength(size, longEdge))), TopToBottom
+		return subImages(img, Tiles(img, tileLength(size, longEdge))), TopToBottom
 	}
 	if screens := findScreens(img); len(screens) > 1 {
-		return crops(img, screens), LeftToRight
+		return subImages(img, screens), LeftToRight
 	}
 	if text.inRows {
 		return wrap(img, text, longEdge), Wrapped
 	}
-	length := max(longEdge*3/2, size.Y, size.X*3/2/(maxTiles-2)+3)
-	return append(whole, crops(img, columns(img, length))...), WholeThenParts
+	return append(whole, subImages(img, columns(img, columnLength(size, longEdge)))...), WholeThenParts
 }
 
 // arrangeEach is [arrange] for frames or pages, within the same bound on cost.
@@ -68,10 +67,11 @@ func arrangeEach(pictures []*image.RGBA, longEdge int) (all []*image.RGBA) {
 	return all
 }
 
-func crops(img *image.RGBA, areas []image.Rectangle) []*image.RGBA {
+// subImages returns parts of img that share its memory and its coordinates.
+func subImages(img *image.RGBA, areas []image.Rectangle) []*image.RGBA {
 	parts := make([]*image.RGBA, len(areas))
 	for i, area := range areas {
-		parts[i] = crop(img, area)
+		parts[i], _ = img.SubImage(area).(*image.RGBA)
 	}
 	return parts
 }

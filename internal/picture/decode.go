@@ -30,8 +30,8 @@ func Decode(ctx context.Context, data []byte, use func(*image.RGBA) error) error
 	})
 }
 
-// withPixels calls use with the pictures to show, as their decoder returns them.
-func (f *file) withPixels(ctx context.Context, use func(stored []image.Image) error) error {
+// memory returns the bytes that a file's pixels and their working copies take.
+func (f *file) memory() int64 {
 	bytesPerPixel := int64(workingBytes)
 	if f.deep {
 		bytesPerPixel += 4
@@ -43,7 +43,12 @@ func (f *file) withPixels(ctx context.Context, use func(stored []image.Image) er
 	if f.sandboxed {
 		need += sandboxBytes
 	}
-	release, err := Memory.Reserve(ctx, need)
+	return need
+}
+
+// withPixels calls use with the pictures to show, as their decoder returns them.
+func (f *file) withPixels(ctx context.Context, use func(stored []image.Image) error) error {
+	release, err := Memory.Reserve(ctx, f.memory())
 	if err != nil {
 		return err
 	}

@@ -12,23 +12,25 @@ import (
 )
 
 // encode returns an opaque image as a file within fit.Bytes. It gives up
-// losslessness first, then quality, then size.
-func encode(img *image.RGBA, fit Fit, lossy bool) (Encoded, error) {
+// losslessness first, then quality, then size. shows is where it is in the original.
+func encode(img *image.RGBA, shows image.Rectangle, fit Fit, lossy bool) (Encoded, error) {
 	for {
-		padded := pad(img)
+		padded, size := pad(img), img.Rect.Size()
+		extra := padded.Rect.Size().Sub(size)
+		extra = image.Pt(extra.X*shows.Dx()/size.X, extra.Y*shows.Dy()/size.Y)
+		covers := image.Rectangle{Min: shows.Min, Max: shows.Max.Add(extra)}.Sub(extra.Div(2))
 		if fit.takes(mimePNG) && (!lossy || !fit.takes(mimeJPEG)) {
 			if data := EncodePNG(padded); len(data) <= fit.Bytes {
-				return Encoded{mimePNG, data}, nil
+				return Encoded{mimePNG, data, padded.Rect.Size(), covers}, nil
 			}
 		}
 		if fit.takes(mimeJPEG) {
 			for _, quality := range []int{90, 70} {
 				if data, err := EncodeJPEG(padded, quality); err == nil && len(data) <= fit.Bytes {
-					return Encoded{mimeJPEG, data}, nil
+					return Encoded{mimeJPEG, data, padded.Rect.Size(), covers}, nil
 				}
 			}
 		}
-		size := img.Rect.Size()
 		if max(size.X, size.Y) <= minSide {
 			return Encoded{}, fmt.Errorf("no PNG or JPEG file fits a describer that takes %d bytes of %v", fit.Bytes, fit.MIMETypes)
 		}
@@ -55,9 +57,7 @@ func EncodePNG(img *image.RGBA) []byte {
 	row[0] = filterUp
 	for y := range size.Y {
 		current := img.Pix[y*img.Stride:][:len(above)]
-		for to, from, up := row[1:], current, above; len(to) >= 3 && len(from) >= 4 && len(up) >= 4; to, from, up = to[3:], from[4:], up[4:] {
-			to[0], to[1], to[2] = from[0]-up[0], from[1]-up[1], from[2]-up[2]
-		}
+		subtract(row[1:], current, above)
 		_, _ = deflate.Write(row)
 		above = current
 	}
@@ -67,6 +67,22 @@ func EncodePNG(img *image.RGBA) []byte {
 	header = binary.BigEndian.AppendUint32(header, uint32(size.Y))
 	file := appendChunk([]byte(pngSignature), "IHDR", append(header, bitDepth, truecolour, 0, 0, 0))
 	return appendChunk(appendChunk(file, "IDAT", pixels.Bytes()), "IEND", nil)
+}
+
+// subtract fills a row of RGB with the difference of two rows of RGBA.
+func subtract(to, from, up []byte) {
+	const block = 32 // pixels; most of a screenshot is the same as the row above
+	for len(from) >= 4 {
+		n := min(block, len(from)/4)
+		if bytes.Equal(from[:4*n], up[:4*n]) {
+			clear(to[:3*n])
+		} else {
+			for to, from, up := to, from[:4*n], up; len(to) >= 3 && len(from) >= 4 && len(up) >= 4; to, from, up = to[3:], from[4:], up[4:] {
+				to[0], to[1], to[2] = from[0]-up[0], from[1]-up[1], from[2]-up[2]
+			}
+		}
+		to, from, up = to[3*n:], from[4*n:], up[4*n:]
+	}
 }
 
 func appendChunk(file []byte, kind string, body []byte) []byte {

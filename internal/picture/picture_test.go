@@ -173,9 +173,10 @@ func TestCrop(t *testing.T) {
 	paint(img, image.Rect(2000, 100, 4000, 200), red)
 	file := save(t, png.Encode, img)
 	for region, want := range map[Region]image.Point{
-		{0.5, 0.5, 0.5, 0.5}:    {2000, 100},
-		{0.75, 0.5, 9, 9}:       {1000, 100},
-		{0.9999, 0.9, 1e-9, .1}: {1, 20},
+		{X: 0.5, Y: 0.5, W: 0.5, H: 0.5}:               {2000, 100},
+		{X: 0.75, Y: 0.5, W: 9, H: 9}:                  {1000, 100},
+		{X: 0.9999, Y: 0.9, W: 1e-9, H: .1}:            {1, 20},
+		{X: 3900, Y: 150, W: 500, H: 20, Pixels: true}: {100, 20},
 	} {
 		cropped, err := Crop(t.Context(), file, region)
 		if err != nil {
@@ -185,7 +186,7 @@ func TestCrop(t *testing.T) {
 			t.Errorf("%v: got %v, starting with %v", region, got.Bounds(), got.At(0, 0))
 		}
 	}
-	for _, region := range []Region{{}, {1, 0, 1, 1}, {0, 0, -1, 1}} {
+	for _, region := range []Region{{}, {X: 1, W: 1, H: 1}, {W: -1, H: 1}, {X: 4000, W: 9, H: 9, Pixels: true}, {Y: 200, Pixels: true, IsPoint: true}} {
 		if _, err := Crop(t.Context(), file, region); err == nil {
 			t.Errorf("%v was accepted", region)
 		}

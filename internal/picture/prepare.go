@@ -44,6 +44,10 @@ func (fit Fit) takes(mime string) bool { return slices.Contains(fit.MIMETypes, m
 type Encoded struct {
 	MIME string
 	Data []byte
+	Size image.Point
+	// Shows is the part of the original that it covers, with any padding. It is
+	// empty if its pixels have no one place there.
+	Shows image.Rectangle
 }
 
 // Prepare returns an image as a describer can take it: one file, or several in
@@ -62,6 +66,31 @@ func PrepareWhole(ctx context.Context, data []byte, fit Fit) (Encoded, error) {
 	return whole[0], nil
 }
 
+// PrepareViews is like [Prepare] for an area of a [Still], where positions matter:
+// the parts are plain rectangles of it, and none has more than so many pixels, if that is set.
+func PrepareViews(ctx context.Context, data []byte, area image.Rectangle, fit Fit, pixels int) (views []Encoded, err error) {
+	fit = fit.withDefaults()
+	err = DecodeStill(ctx, data, func(still Still) (err error) {
+		img, size := crop(still.RGBA, area), area.Size()
+		areas := []image.Rectangle{img.Rect}
+		switch {
+		case isPage(size, fit.LongEdge):
+			areas = Tiles(img, tileLength(size, fit.LongEdge))
+		case size.X > 3*size.Y && mayNeedParts(size, fit.LongEdge):
+			areas = columns(img, columnLength(size, fit.LongEdge))
+		}
+		for i, part := range areas {
+			areas[i] = part.Add(area.Min)
+			if long, short := max(part.Dx(), part.Dy()), min(part.Dx(), part.Dy()); pixels > 0 && long*short > pixels {
+				fit.LongEdge = min(fit.LongEdge, int(math.Sqrt(float64(pixels)*float64(long)/float64(short))))
+			}
+		}
+		views, err = encodeAll(ctx, subImages(still.RGBA, areas), fit, still.Lossy)
+		return err
+	})
+	return views, err
+}
+
 func prepare(ctx context.Context, data []byte, fit Fit, mayCut bool) (files []Encoded, layout Layout, err error) {
 	f, err := open(data)
 	if err != nil {
@@ -69,7 +98,7 @@ func prepare(ctx context.Context, data []byte, fit Fit, mayCut bool) (files []En
 	}
 	needsParts := mayCut && mayNeedParts(f.size(), fit.LongEdge)
 	if own := f.bytes(); !needsParts && f.fits(fit) && len(own) <= fit.Bytes {
-		files = []Encoded{{f.mime, own}}
+		files = []Encoded{{MIME: f.mime, Data: own, Size: f.size(), Shows: image.Rectangle{Max: f.size()}}}
 		if !f.alpha {
 			return files, Whole, nil
 		}
@@ -87,9 +116,16 @@ func prepare(ctx context.Context, data []byte, fit Fit, mayCut bool) (files []En
 			parts, layout = arrange(f.upright(stored)[0], fit.LongEdge)
 		default:
 			small := shrink(stored[0], fitWithin(stored[0].Bounds().Size(), fit.LongEdge))
-			parts = append(parts, f.orientation.apply(small))
+			whole, err := encode(f.orientation.apply(small), image.Rectangle{Max: f.size()}, fit, f.lossy)
+			files = []Encoded{whole}
+			return err
 		}
 		files, err = encodeAll(ctx, parts, fit, f.lossy)
+		if len(stored) > 1 || layout == Wrapped {
+			for i := range files {
+				files[i].Shows = image.Rectangle{}
+			}
+		}
 		return err
 	})
 	if err != nil {
@@ -113,7 +149,7 @@ func encodeAll(ctx context.Context, parts []*image.RGBA, fit Fit, lossy bool) ([
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			files[i], err = encode(scaleTo(part, fitWithin(part.Rect.Size(), fit.LongEdge)), fit, lossy)
+			files[i], err = encode(scaleTo(toRGBA(part), fitWithin(part.Rect.Size(), fit.LongEdge)), part.Rect, fit, lossy)
 			return err
 		})
 	}

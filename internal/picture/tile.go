@@ -17,6 +17,10 @@ func tileLength(size image.Point, longEdge int) int {
 	return max(min(longEdge, usualLongEdge), size.X, size.Y*3/2/(maxTiles-1)+3) // a cut can take a third off
 }
 
+func columnLength(size image.Point, longEdge int) int {
+	return max(longEdge*3/2, size.Y, size.X*3/2/(maxTiles-2)+3)
+}
+
 // Tiles cuts an image into pieces of its full width and at most length high,
 // from the top. Each cut follows a table's rule or the widest blank band near a
 // piece's end, so no line or row is split, and the pieces need not overlap.

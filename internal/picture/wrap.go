@@ -28,7 +28,7 @@ func wrap(img *image.RGBA, text printed, longEdge int) []*image.RGBA {
 		tile := image.NewRGBA(area)
 		draw.Draw(tile, area, image.NewUniform(img.RGBAAt(size.X-1, size.Y-1)), image.Point{}, draw.Src)
 		for _, p := range pieces {
-			draw.Draw(tile, p.piece.Rect.Add(p.at), p.piece, image.Point{}, draw.Src)
+			draw.Draw(tile, p.piece.Rect.Add(p.at.Sub(p.piece.Rect.Min)), p.piece, p.piece.Rect.Min, draw.Src)
 		}
 		for _, y := range rules {
 			draw.Draw(tile, image.Rect(0, y, area.Max.X, y+rule), divider(), image.Point{}, draw.Src)
@@ -76,7 +76,7 @@ func fold(row *image.RGBA, shared []image.Rectangle, length, xHeight int) []*ima
 	for len(areas) > 1 && !hasMarks(areas[len(areas)-1].Min.X, row.Rect.Dx()) {
 		areas = areas[:len(areas)-1]
 	}
-	return crops(row, areas)
+	return subImages(row, areas)
 }
 
 // differs reports whether two pixels are more than tolerance apart in some channel.

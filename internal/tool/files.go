@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/analyze"
@@ -19,14 +18,20 @@ type folder struct {
 	skipsHidden bool
 }
 
-// readAllowed reads a file if it lies in one of dirs. The tool runs outside the
+// readAllowed reads a file if it lies in one of dirs, or is a crop. The tool runs outside the
 // agent's sandbox, so this is all that stands between a model and the disk.
-func readAllowed(path string, dirs []string, limit int64) ([]byte, error) {
+func readAllowed(path string, dirs []string, crops string, limit int64) ([]byte, error) {
 	home, _ := os.UserHomeDir()
-	if path = expand(path, home); !filepath.IsAbs(path) {
+	path = expand(analyze.PathIn(path), home)
+	if !filepath.IsAbs(path) {
 		return nil, fmt.Errorf("%q is neither an image id nor an absolute path; this tool does not know your working folder", path)
 	}
-	in, inside, ok := locate(resolve(path), allowedFolders(dirs, home))
+	resolved := resolve(analyze.OnDisk(path))
+	folders := append(allowedFolders(dirs, home), folder{path: resolve(crops)})
+	if dirs == nil {
+		folders = append(folders, projectAround(resolved, resolve(home))...)
+	}
+	in, inside, ok := locate(resolved, folders)
 	if !ok {
 		return nil, fmt.Errorf("%s is outside the folders that the allowedImageDirs setting permits; read the image with your own tool, and pass the id from its description", path)
 	}
@@ -70,6 +75,25 @@ func allowedFolders(dirs []string, home string) []folder {
 	return folders
 }
 
+// projectAround returns the project outside home that holds a path, if there is one.
+// It is the folder that the agent started in, or a repository: DSH's workspace need not be where it started.
+func projectAround(path, home string) []folder {
+	working, _ := os.Getwd()
+	working = resolve(working)
+	for dir := filepath.Dir(path); filepath.Dir(dir) != dir && !within(home, dir) && !within(dir, home); dir = filepath.Dir(dir) {
+		_, err := os.Lstat(filepath.Join(dir, ".git"))
+		if err == nil || dir == working {
+			return []folder{{path: dir}}
+		}
+	}
+	return nil
+}
+
+func within(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
 // locate applies the rule of the deepest folder around a path, since the home
 // and temporary folders can lie inside one another.
 func locate(path string, folders []folder) (in folder, inside string, ok bool) {
@@ -81,10 +105,11 @@ func locate(path string, folders []folder) (in folder, inside string, ok bool) {
 	return in, inside, ok && (!in.skipsHidden || !isHidden(inside))
 }
 
+// isHidden reports whether a path is in a hidden folder directly in home, where programs keep their secrets.
 func isHidden(inHome string) bool {
-	names := strings.Split(inHome, string(filepath.Separator))
+	first, _, _ := strings.Cut(inHome, string(filepath.Separator))
 	hiddenBySystem := map[string]string{"darwin": "Library", "windows": "AppData"}[runtime.GOOS]
-	return strings.EqualFold(names[0], hiddenBySystem) || slices.ContainsFunc(names, func(name string) bool { return name != "." && strings.HasPrefix(name, ".") })
+	return strings.EqualFold(first, hiddenBySystem) || first != "." && strings.HasPrefix(first, ".")
 }
 
 // resolve follows symlinks as far as the path exists, so that a refusal does

@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,16 +23,41 @@ import (
 // usualTimeout ends a call before DSH gives up on it at 60 s.
 const usualTimeout = 50 * time.Second
 
-const description = `Look at an image again, or ask about it. Use it when an <image_content> description lacks what you need, ` +
-	`and to read an image, PDF, Word or PowerPoint file. With an id and nothing else, it returns the stored description at no cost.`
+const description = `Look at an image again, when its <image_content> description lacks what you need. ` +
+	`Ask a question, or use a task to find where to click, or to measure exactly. An id alone returns the stored description at no cost.`
+
+const tasks = `glance: the default; describe, or answer the question. ` +
+	`locate: boxes of the text or thing in question, to click; quickest by a label's exact words. ` +
+	`measure: at a point, the exact colour and the element's box; in a region or the whole, the palette, elements and text sizes, for CSS. ` +
+	`diff: what changed in compare_with, as boxes with colours and text. compare: the same, explained by a model. ` +
+	`crop: cut the region out as a new image. Also: `
 
 // Arguments is the input of see_image.
 type Arguments struct {
-	FilePath    string `json:"file_path" jsonschema:"An image id such as img_0123456789abcdef, or the absolute path of a file."`
-	Question    string `json:"question,omitempty" jsonschema:"What you want to know. The vision model sees only this and the image, not the conversation."`
-	Task        string `json:"task,omitempty" jsonschema:"What to do. The default, glance, describes the image or answers the question."`
-	Region      string `json:"region,omitempty" jsonschema:"Zoom in: x,y,w,h as fractions of the image, such as 0.5,0,0.5,0.25, or words, such as top right."`
-	CompareWith string `json:"compare_with,omitempty" jsonschema:"The id or path of a second image to compare with the first."`
+	FilePath    string `json:"file_path" jsonschema:"An image id such as img_0123456789abcdef."`
+	Question    string `json:"question,omitempty" jsonschema:"What you want to know, or to locate. The vision model sees only this and the image, not the conversation."`
+	Task        string `json:"task,omitempty"`
+	Region      string `json:"region,omitempty" jsonschema:"x,y,w,h or a point x,y, in the original's pixels or in fractions; or words, such as top right."`
+	CompareWith string `json:"compare_with,omitempty" jsonschema:"The id of a second image."`
+	Pages       string `json:"pages,omitempty" jsonschema:"A document's pages, such as 1-3,7."`
+}
+
+// schema describes the Arguments, and offers files only where they can be read.
+func schema(files bool) *jsonschema.Schema {
+	arguments, err := jsonschema.For[Arguments](nil)
+	if err != nil {
+		panic(err) // Arguments is constant
+	}
+	// The tasks are named in words: a schema's enum would refuse a wrong one without saying what to do.
+	others := slices.DeleteFunc(analyze.Names(analyze.Tasks), func(name string) bool {
+		return strings.Contains(tasks, name+": ")
+	})
+	arguments.Properties["task"].Description = tasks + strings.Join(others, ", ") + "."
+	if files {
+		arguments.Properties["file_path"].Description += " Or the absolute path of an image, PDF, Word or PowerPoint file."
+		arguments.Properties["compare_with"].Description = "The id or path of a second image."
+	}
+	return arguments
 }
 
 // Options is what an MCP server works with.
@@ -57,13 +82,7 @@ func NewServer(options Options) *mcp.Server {
 	if options.Minimal {
 		return server
 	}
-	schema, err := jsonschema.For[Arguments](nil)
-	if err != nil {
-		panic(err) // Arguments is constant
-	}
-	// The tasks are named in words: a schema's enum would refuse a wrong one without saying what to do.
-	schema.Properties["task"].Description += fmt.Sprintf(" One of %v.", analyze.Tasks)
-	mcp.AddTool(server, &mcp.Tool{Name: "see_image", Description: description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
+	mcp.AddTool(server, &mcp.Tool{Name: "see_image", Description: description, InputSchema: schema(options.Files), Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}},
 		func(ctx context.Context, _ *mcp.CallToolRequest, arguments Arguments) (*mcp.CallToolResult, any, error) {
 			text, err := options.see(ctx, arguments)
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, err
@@ -110,7 +129,7 @@ func (o Options) see(ctx context.Context, arguments Arguments) (string, error) {
 }
 
 func (o Options) query(snapshot *app.Snapshot, arguments Arguments) (analyze.Query, error) {
-	query := analyze.Query{Task: analyze.Task(arguments.Task), Instructions: arguments.Question, Region: arguments.Region}
+	query := analyze.Query{Task: analyze.Task(arguments.Task), Instructions: arguments.Question, Region: arguments.Region, Pages: arguments.Pages, SaveCrop: o.Files}
 	names := []string{arguments.FilePath}
 	if arguments.CompareWith != "" {
 		names = append(names, arguments.CompareWith)
@@ -129,7 +148,8 @@ func (o Options) query(snapshot *app.Snapshot, arguments Arguments) (analyze.Que
 			return query, errors.New("over HTTP this tool takes only image ids, such as img_0123456789abcdef; read the image with your own tool, and pass the id from its description")
 		default:
 			var err error
-			if input.Data, err = readAllowed(input.Name, snapshot.Settings.AllowedImageDirs, int64(snapshot.Settings.Limits.File)); err != nil {
+			input.Data, err = readAllowed(input.Name, snapshot.Settings.AllowedImageDirs, string(snapshot.Crops()), int64(snapshot.Settings.Limits.File))
+			if err != nil {
 				return query, err
 			}
 		}

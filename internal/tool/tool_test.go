@@ -1,8 +1,10 @@
 package tool
 
 import (
+	"encoding/json"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
@@ -105,6 +108,58 @@ func TestItReadsOnlyImagesAndOnlyFromAllowedFolders(t *testing.T) {
 	u.wantText(Arguments{FilePath: u.image("tmp/d.png")}, "fake description")
 }
 
+func TestProjectsAreOpenWhereverTheyAre(t *testing.T) {
+	u := newUser(t, "", Options{})
+	started := u.image("srv/started/a.png")
+	t.Chdir(filepath.Dir(started))
+	u.image("srv/repository/.git/HEAD")
+	u.image("home/.config/dotfiles/.git/HEAD")
+	for _, path := range []string{started, u.image("srv/repository/docs/b.png"), u.image("home/app/.playwright-mcp/page.png")} {
+		u.wantText(Arguments{FilePath: path}, "fake description")
+	}
+	u.wantError(Arguments{FilePath: u.image("srv/other/c.png")}, "allowedImageDirs")
+	u.wantError(Arguments{FilePath: u.image("home/.config/dotfiles/d.png")}, "allowedImageDirs")
+
+	t.Chdir(u.root) // which holds home too
+	u.wantError(Arguments{FilePath: u.path("srv/other/c.png")}, "allowedImageDirs")
+}
+
+func TestAPathAsItIsTypedOrPasted(t *testing.T) {
+	u := newUser(t, "", Options{})
+	u.image("home/Cafe\u0301 shots/Screenshot at 9.41.07\u202fAM.png")
+	typed := u.path("home/Café shots/Screenshot at 9.41.07 AM.png")
+	for _, path := range []string{typed, strings.ReplaceAll(typed, " ", `\ `), (&url.URL{Scheme: "file", Path: typed}).String()} {
+		u.wantText(Arguments{FilePath: path}, "fake description 1")
+	}
+	u.wantError(Arguments{FilePath: "file://" + u.image("home/.ssh/a.png")}, "allowedImageDirs")
+}
+
+func TestAQuestionOfATextPDFNeedsNoCall(t *testing.T) {
+	u := newUser(t, "", Options{})
+	path := u.path("home/a.pdf")
+	testenv.Write(t, path, string(testenv.PDF(testenv.PDFText("Revenue rose"), testenv.PDFText("Costs fell"), testenv.PDFText("Staff stayed"))))
+	u.wantText(Arguments{FilePath: path, Question: "Why?"}, "Staff stayed")
+	if text, _ := u.see(Arguments{FilePath: path, Question: "Why?", Pages: "2"}); !strings.Contains(text, "Costs fell") || strings.Contains(text, "Revenue") || u.vision.Calls() > 0 {
+		t.Errorf("after %d calls: %s", u.vision.Calls(), text)
+	}
+	u.wantText(Arguments{FilePath: path, Question: "Why?", Pages: "2", Region: "0,0,1,1"}, "fake description 1")
+	u.wantText(Arguments{FilePath: path, Task: "measure", Pages: "3", Region: "5,5"}, "Page 3:\n<image_content")
+}
+
+func TestTheSchemaOffersPathsOnlyWhereTheyAreRead(t *testing.T) {
+	for _, files := range []bool{true, false} {
+		encoded, _ := json.Marshal(schema(files))
+		if offers := strings.Contains(strings.ReplaceAll(string(encoded)+description, "file_path", ""), "path"); offers != files {
+			t.Errorf("with files %t: %s", files, encoded)
+		}
+		for _, task := range analyze.Tasks {
+			if !strings.Contains(string(encoded), string(task)) {
+				t.Errorf("%s is not offered", task)
+			}
+		}
+	}
+}
+
 func TestAllowedImageDirsReplacesTheDefault(t *testing.T) {
 	u := newUser(t, "allowedImageDirs: [$ROOT/elsewhere]", Options{})
 	u.wantText(Arguments{FilePath: u.image("elsewhere/.cache/a.png")}, "fake description")
@@ -127,7 +182,8 @@ func TestQuestionsByID(t *testing.T) {
 
 	u.wantError(Arguments{FilePath: "img_0000000000000000"}, "no image has the id")
 	u.wantError(Arguments{FilePath: id, Task: "paint"}, "choose one of glance")
-	u.wantError(Arguments{FilePath: id, Region: "0,0,2,2"}, "fractions")
+	u.wantError(Arguments{FilePath: id, Region: "0,0,0.5,2"}, "fractions")
+	u.wantError(Arguments{FilePath: id, Region: "70,0,2,2"}, "which is 64x64")
 }
 
 func TestSlowWorkGoesOnSoThatTheSameCallSucceeds(t *testing.T) {
