@@ -56,5 +56,5 @@ fuzz:
 
 ## bench: every interface beside nginx and a direct request; see docs/performance.md
 bench: build
-	@scripts/need tesseract nginx
+	@scripts/need tesseract nginx chromium
 	cd bench/proxy && go test $(TESTFLAGS) -tags bench -count=1 -timeout 30m

@@ -108,7 +108,7 @@ func (c *Cache) Load(ctx context.Context, id string) []Text {
 	case len(texts) > 0:
 		cost := 0
 		for _, text := range texts {
-			cost += len(text.Body) + entryOverhead
+			cost += len(text.Body) + len(text.Difference.Entries) + len(text.Difference.Brief) + entryOverhead
 		}
 		c.memory.Set(id, entry{generation: generation, texts: slices.Clip(texts)}, int64(cost))
 	}

@@ -38,11 +38,38 @@ type Text struct {
 	Created   time.Time     `json:"created"`
 	Took      time.Duration `json:"took"`
 	Tokens    int           `json:"tokens,omitempty"`
+
+	Difference Difference `json:"difference,omitzero"`
+}
+
+// Difference is set for a description that says only what has changed since another image.
+type Difference struct {
+	// Base is that image's id.
+	Base string `json:"base"`
+	// Owner is the access token that sent both. No other may learn of the base through it.
+	Owner string `json:"owner,omitempty"`
+	// Scroll is how far the page has moved down. Entries is JSON with what was read of
+	// each changed area, for the next difference to use. Parted is true if it has them all.
+	Scroll  int    `json:"scroll,omitempty"`
+	Entries string `json:"entries,omitempty"`
+	Parted  bool   `json:"parted,omitempty"`
+	// Brief, if set, is the body for a reader who has been told of the image Last too.
+	Last  string `json:"last,omitempty"`
+	Brief string `json:"brief,omitempty"`
+	// Step counts the differences from the base, up to this one. Cost is the pixels that
+	// were read for this one, as a share of the image's, and Spent is the sum for them all.
+	Step  int     `json:"step"`
+	Cost  float64 `json:"cost"`
+	Spent float64 `json:"spent"`
 }
 
 // Slot is what a store holds at most one text for, within an id.
 func (t Text) Slot() string {
-	return t.TopicSlots() + string(t.Kind) + " " + t.Source
+	slot := t.TopicSlots() + string(t.Kind) + " " + t.Source
+	if t.Difference.Base != "" {
+		slot += " difference " + t.Difference.Owner
+	}
+	return slot
 }
 
 // TopicSlots begins the slot of every text of the same image and topic.

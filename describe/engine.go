@@ -47,6 +47,8 @@ type Config struct {
 
 	Language string
 	Depth    Depth
+	// Differences has a screen that is much like an earlier one read only where it differs.
+	Differences bool
 	// Hint, if any, goes into each new frame to say how to look again.
 	Hint string
 

@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -42,6 +43,8 @@ func (e *Engine) Forget(ctx context.Context, ids ...string) (forgotten Forgotten
 // forgetStored deletes the texts last, so that it can be run again after a failure: they name the pages and crops.
 func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err error) {
 	ids := []string{id}
+	// A difference may pass on what was read for an earlier one from the same base.
+	firstSteps := map[string]int{}
 	// Each further round takes in the pages and crops that the last has found,
 	// and work that began meanwhile from an original.
 	for round, buried := 0, 0; round < 2 || buried < len(ids); round++ {
@@ -53,6 +56,9 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 		for _, source := range ids {
 			for _, text := range e.cache.Load(ctx, source) {
 				ids = append(ids, pagesIn(text)...)
+				if d := text.Difference; d.Base != "" {
+					firstSteps[d.Base] = min(cmp.Or(firstSteps[d.Base], d.Step), d.Step)
+				}
 				if text.Kind == cache.CropLink {
 					ids = append(ids, text.Topic)
 				}
@@ -75,7 +81,10 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 		if slices.Contains(pages, id) {
 			documents = append(documents, text.ID)
 		}
-		madeFrom := slices.Concat([]string{text.ID}, pages, imagesIn(text.Body))
+		if first, ok := firstSteps[text.Difference.Base]; ok && text.Difference.Step > first {
+			return true
+		}
+		madeFrom := slices.Concat([]string{text.ID, text.Difference.Base}, pages, imagesIn(text.Body))
 		return slices.ContainsFunc(madeFrom, func(source string) bool { return slices.Contains(ids, source) })
 	})
 	if err == nil && documents != nil {

@@ -72,6 +72,14 @@ func Unframed(text string) string {
 
 var documentFrame = regexp.MustCompile(`^<` + frameTag + ` id="\w+" size="\d+ page`)
 
+// sizeIn returns the size in a text's frame.
+func sizeIn(text string) string {
+	heading, _, _ := strings.Cut(text, "\n")
+	_, rest, _ := strings.Cut(heading, ` size="`)
+	size, _, _ := strings.Cut(rest, `"`)
+	return size
+}
+
 // imagesIn returns the ids in a text's frame: several for a comparison.
 func imagesIn(text string) []string {
 	rest, framed := strings.CutPrefix(text, "<"+frameTag+` id="`)

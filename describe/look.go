@@ -111,7 +111,9 @@ func askTogether(ctx context.Context, model *chain.Model, p prompt, files []file
 	for _, f := range files {
 		images = append(images, f.data)
 	}
-	p.layout = fmt.Sprintf("%d images are attached. Call them image 1, image 2 and so on, in that order.", len(files))
+	if len(files) > 1 {
+		p.layout = fmt.Sprintf("%d images are attached. Call them image 1, image 2 and so on, in that order.", len(files))
+	}
 	if !takes(model, len(files)) { // GLM-4V-Flash takes one
 		stacked, err := picture.Stack(ctx, images)
 		if err != nil {

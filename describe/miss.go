@@ -26,32 +26,42 @@ const jobOverhead = 64 << 10
 func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, images []Image) ([]Outcome, error) {
 	var tasks []Task
 	ranks := make(map[string]int, len(images))
-	for _, image := range slices.Backward(images) {
+	for position, image := range slices.Backward(images) {
 		if _, repeated := ranks[image.Digest]; !repeated {
 			ranks[image.Digest] = len(tasks)
 			tasks = append(tasks, Task{Image: image, rank: len(tasks)})
 		}
+		tasks[ranks[image.Digest]].position = position
 	}
 	var outcomes []Outcome
+	inOrder := make([]Outcome, len(images))
 	err := e.With(view, caller, func(s *Session) (err error) {
+		var earlier *requestImages
+		if s.Differences {
+			earlier = &requestImages{images: images}
+		}
+		for i := range tasks {
+			tasks[i].history = earlier
+		}
 		outcomes, err = s.getAll(ctx, tasks)
+		for i, image := range images {
+			inOrder[i] = outcomes[ranks[image.Digest]]
+		}
+		s.inContext(ctx, inOrder)
 		return err
 	})
 	e.observer.Served(caller.Route, outcomes)
 	if err != nil {
 		return nil, err
 	}
-	inOrder := make([]Outcome, len(images))
-	for i, image := range images {
-		inOrder[i] = outcomes[ranks[image.Digest]]
-	}
 	return inOrder, nil
 }
 
-// Get returns the text for one task. Work that it starts goes on if ctx ends.
+// Get returns a text that stands alone, for one task. Work that it starts goes on if ctx ends.
 func (s *Session) Get(ctx context.Context, t Task) (Outcome, error) {
 	t.rank = s.rank
 	outcomes, err := s.getAll(ctx, []Task{t})
+	s.inContext(ctx, outcomes)
 	return outcomes[0], err
 }
 
@@ -148,13 +158,15 @@ func (s *Session) start(ctx context.Context, t Task) (ticket, error) {
 	if files[0].isPDF {
 		j.kind = documentJob
 	}
+	releaseBase := s.addBase(ctx, t, &files[0])
+	j.fence.IDs = append(j.fence.IDs, files[0].base.ids()...)
 	// The job outlives the request, whose body the loaders would keep in memory.
 	unloadable := t
-	unloadable.Image.Load, unloadable.Others = nil, nil
+	unloadable.Image.Load, unloadable.Others, unloadable.history = nil, nil, nil
 	work := func(ctx context.Context) (cache.Text, error) {
 		return s.write(ctx, j, unloadable, slices.Clone(files), stored)
 	}
-	started, err := jobs.start(jobs.ctx, j, work, release)
+	started, err := jobs.start(jobs.ctx, j, work, func() { release(); releaseBase() })
 	if background {
 		return asItIs, err
 	}
@@ -319,6 +331,12 @@ func (s *Session) admit(ctx context.Context) error {
 
 // readByModels gives each model its turn. If they all fail, the text only names the last that was asked.
 func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file) (text cache.Text, err error) {
+	d := s.differenceOf(ctx, files[0], cache.ByModel)
+	if d != nil && len(d.unread) == 0 {
+		text = cache.Text{Kind: cache.ByModel, Source: d.base.text.Source, Describer: d.base.text.Describer}
+		d.fill(&text, s.frameFor(t, text.Describer, files), "nothing new", "")
+		return text, nil
+	}
 	err = s.Plan.Try(ctx, &j.attempt, func(model *chain.Model) error {
 		if text.Source != "" {
 			j.claim.Renew() // an image that another process has forgotten goes to no further model
@@ -327,7 +345,13 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 			return err
 		}
 		started := time.Now()
-		reply, err := s.look(ctx, j, t.Question, model, files)
+		var reply cache.Text
+		var err error
+		if d != nil {
+			reply, err = d.ask(ctx, model, s.Language)
+		} else {
+			reply, err = s.look(ctx, j, t.Question, model, files)
+		}
 		text = cache.Text{Source: model.Source(), Describer: model.Name}
 		if err != nil {
 			return err
@@ -336,7 +360,11 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 			reply.Body = withUndrawnText(reply.Body, files[0])
 		}
 		text.Kind, text.CutOff, text.Tokens, text.Took = cache.ByModel, reply.CutOff, reply.Tokens, time.Since(started)
-		text.Body, text.Summary = s.frameFor(t, model.Name, files).Around(reply.Body), SummaryOf(reply.Body)
+		frame := s.frameFor(t, model.Name, files)
+		text.Body, text.Summary = frame.Around(reply.Body), SummaryOf(reply.Body)
+		if d != nil {
+			d.fill(&text, frame, text.Summary, d.part(reply.Body))
+		}
 		return nil
 	})
 	return text, err
@@ -347,7 +375,14 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, n
 		return cache.Text{}, err
 	}
 	started := time.Now()
-	content, err := s.OCR.Read(ctx, files[0].data)
+	var content string
+	var err error
+	d := s.differenceOf(ctx, files[0], cache.ByOCR)
+	if d != nil {
+		content, err = d.read(ctx, s.OCR)
+	} else {
+		content, err = s.OCR.Read(ctx, files[0].data)
+	}
 	if isUnreadable(err) {
 		return cache.Text{}, err
 	}
@@ -358,10 +393,14 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, n
 	content = withUndrawnText(cmp.Or(strings.TrimRight(content, "\n"), noText), files[0])
 	frame := s.frameFor(t, s.OCR.Name()+" OCR", files)
 	frame.Notice = OCRNotice + " " + notice
-	return cache.Text{
+	text := cache.Text{
 		Kind: cache.ByOCR, Source: s.ocrSource(), Describer: frame.Describer,
 		Body: frame.Around(content), Summary: SummaryOf("Text: " + OneLine(content)), Took: time.Since(started),
-	}, nil
+	}
+	if d != nil {
+		d.fill(&text, frame, OneLine(content), "")
+	}
+	return text, nil
 }
 
 // await waits for a job until the caller's deadline. In auto mode only one turn
@@ -386,7 +425,9 @@ func (s *Session) await(ctx context.Context, started ticket) (Outcome, error) {
 	forgotten := errors.Is(now.err, cache.ErrForgotten) && !errors.Is(now.err, errForgottenHere)
 	if forgotten && now.fence.Generation < s.fence().Generation {
 		// That job began before the image was forgotten, but this request may have come after.
-		return s.Get(ctx, t)
+		t.history = nil // it is not safe to share, and its base may be what was forgotten
+		outcomes, err := s.getAll(ctx, []Task{t})
+		return outcomes[0], err
 	}
 	var stored cache.Text
 	if !now.active() && (now.err == nil || !s.Plan.Specified) && now.text.Kind != "" {

@@ -21,6 +21,9 @@ type Task struct {
 	Question
 
 	rank int // among its request's images: the lowest starts first
+	// history, if set, is its request's images, and position is its first place among them.
+	history  *requestImages
+	position int
 }
 
 // Redo says what to do about a description that there is already.
@@ -86,6 +89,9 @@ func (s *Session) pick(t Task, texts []cache.Text) cache.Text {
 			if text.Kind != kind || text.Topic != t.Topic || text.Digest != t.Image.Digest {
 				continue
 			}
+			if d := text.Difference; d.Base != "" && s.caller.Owner != "" && d.Owner != s.caller.Owner {
+				continue
+			}
 			if byAnyone && kind != cache.Refusal || !byAnyone && s.allows(text.Source) {
 				return text
 			}
@@ -111,6 +117,8 @@ type file struct {
 	info  picture.Info
 	// area is the part of the original that is asked about. After crop, data holds only that.
 	area image.Rectangle
+	// base, if set, is what it may be read as a difference from.
+	base *base
 }
 
 func (s *Session) open(source Image) (file, error) {

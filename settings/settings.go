@@ -32,6 +32,7 @@ type Settings struct {
 	Model            string           `yaml:"model"`
 	Depth            string           `yaml:"depth"`
 	Language         string           `yaml:"language"`
+	Differences      bool             `yaml:"differences"`
 	Routes           map[string]Route `yaml:"routes"`
 	Describers       []Describer      `yaml:"describers"` // nil: discover them; empty: OCR alone
 	WinCurlPath      string           `yaml:"winCurlPath"`
@@ -160,13 +161,14 @@ type Size int64
 // Defaults returns the settings of a user who has configured nothing.
 func Defaults() *Settings {
 	return &Settings{
-		Listen:    "127.0.0.1:3081",
-		Mode:      ModeAuto,
-		Depth:     "auto",
-		Language:  "English",
-		Routes:    map[string]Route{DefaultRoute: {Upstream: "https://" + deepSeekHost}},
-		OCR:       OCR{Engine: "auto"},
-		Originals: Originals{Keep: true, MaxSize: 1 << 30, MaxIdle: 30 * 24 * time.Hour},
+		Listen:      "127.0.0.1:3081",
+		Mode:        ModeAuto,
+		Depth:       "auto",
+		Language:    "English",
+		Differences: true,
+		Routes:      map[string]Route{DefaultRoute: {Upstream: "https://" + deepSeekHost}},
+		OCR:         OCR{Engine: "auto"},
+		Originals:   Originals{Keep: true, MaxSize: 1 << 30, MaxIdle: 30 * 24 * time.Hour},
 		Limits: Limits{
 			Body:       128 << 20,
 			Buffered:   1 << 30,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -108,7 +107,7 @@ func excerptsOf(result diff.Aligned, first, second *image.RGBA) excerpts {
 			parts = append(parts, part)
 		}
 	}
-	sheet, places := picture.Collage(parts)
+	sheet, places := picture.Column(parts)
 	if sheet == nil {
 		return excerpts{}
 	}
@@ -119,17 +118,7 @@ func excerptsOf(result diff.Aligned, first, second *image.RGBA) excerpts {
 func (e excerpts) textsIn(lines []ocr.Line) map[int]string {
 	texts := map[int]string{}
 	for i, place := range e.places {
-		var inside []ocr.Line
-		for _, line := range lines {
-			if measure.Centre(line.Box).In(place) {
-				inside = append(inside, line)
-			}
-		}
-		var words []string
-		for _, line := range fromTheTop(inside) {
-			words = append(words, line.Text)
-		}
-		texts[i] = shortened(strings.Join(words, " "))
+		texts[i] = shortened(describe.OneLine(ocr.TextOf(ocr.Within(lines, place))))
 	}
 	return texts
 }

@@ -84,7 +84,7 @@ func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.P
 		return found, err
 	}
 	found.cached = cached
-	lines = fromTheTop(lines) // which is the order of matches that are equally good
+	lines = slices.Concat(ocr.Rows(lines)...) // which is the order of matches that are equally good
 	wanted, matches := request{text: q.Instructions}, findText(q.Instructions, lines)
 	if len(matches) == 0 {
 		wanted = requestOf(q.Instructions)
@@ -108,20 +108,6 @@ func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.P
 		return nil
 	})
 	return found, err
-}
-
-// fromTheTop returns lines row by row, and each row from the left.
-func fromTheTop(lines []ocr.Line) []ocr.Line {
-	sorted := slices.SortedStableFunc(slices.Values(lines), func(a, b ocr.Line) int { return measure.Centre(a.Box).Y - measure.Centre(b.Box).Y })
-	for row := sorted; len(row) > 0; {
-		end := 1
-		for end < len(row) && measure.Centre(row[end].Box).Y < row[0].Box.Max.Y {
-			end++
-		}
-		slices.SortStableFunc(row[:end], func(a, b ocr.Line) int { return a.Box.Min.X - b.Box.Min.X })
-		row = row[end:]
-	}
-	return sorted
 }
 
 // target returns what to click for a match: its control, or else its own letters.

@@ -82,7 +82,7 @@ func colourWords(c measure.Colour) string {
 
 func measureArea(ctx context.Context, s *describe.Session, p describe.Picture, area image.Rectangle) (found finding, err error) {
 	lines, _, unread := s.Lines(ctx, p)
-	lines = slices.DeleteFunc(slices.Clone(lines), func(line ocr.Line) bool { return !measure.Centre(line.Box).In(area) })
+	lines = ocr.Within(lines, area)
 	err = picture.DecodeStill(ctx, p.Data, func(still picture.Still) error {
 		tolerance := 0
 		if still.Lossy {
@@ -146,7 +146,7 @@ func styled(elements []measure.Element, lines []ocr.Line) []Item {
 	items := make([]Item, len(elements))
 	for i, e := range elements {
 		items[i] = itemOf(e)
-		if inside := slices.DeleteFunc(slices.Clone(lines), func(line ocr.Line) bool { return !measure.Centre(line.Box).In(e.Box) }); len(inside) == 1 {
+		if inside := ocr.Within(lines, e.Box); len(inside) == 1 {
 			items[i].Label = shortened(inside[0].Text)
 		}
 	}

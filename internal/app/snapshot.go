@@ -81,7 +81,7 @@ func (a *App) apply(next *Snapshot) {
 	document.Memory.Resize(buffered / 4)
 	a.Engine.Configure(describe.Config{
 		Chain: next.Chain, OCR: next.OCR, Originals: next.Originals, Crops: next.Crops(),
-		Language: s.Language, Depth: describe.Depth(s.Depth), Hint: next.hint(),
+		Language: s.Language, Depth: describe.Depth(s.Depth), Differences: s.Differences, Hint: next.hint(),
 		Limits: PictureLimits(s), FileMemory: buffered / 4, PageMemory: buffered / 16,
 		Documents: document.Options{MaxPages: s.Limits.Pages, CacheDir: filepath.Join(settings.StateDir(next.Home), "pdf-engine")},
 	})

@@ -34,18 +34,26 @@ type Change struct {
 	Before, After measure.Colour
 }
 
-// Compare compares two pictures of one size, pixel for pixel.
-func Compare(a, b picture.Still) Result {
-	return compare(a, b, false)
+// compare compares two pictures of one size, of which one may have been resampled.
+func compare(a, b picture.Still, resampled bool) Result {
+	g := newGrid(a, b)
+	g.resampled = resampled
+	return g.result(g.markChanges())
 }
 
-func compare(a, b picture.Still, resampled bool) Result {
-	g := newGrid(a.RGBA, b.RGBA)
-	g.lossy, g.resampled = a.Lossy || b.Lossy, resampled
-	result := Result{Noise: g.markChanges()}
+// result sums up the cells that have been marked.
+func (g *grid) result(noise int) Result {
+	result := Result{Noise: noise}
 	changed := 0
 	for _, cells := range g.clusters() {
-		change, pixels := g.change(cells, result.Noise > 0 || g.lossy)
+		noisy := noise > 0 || g.lossy
+		if noisy {
+			cells = slices.DeleteFunc(cells, g.onlyRings)
+		}
+		if len(cells) == 0 {
+			continue
+		}
+		change, pixels := g.change(cells, noisy)
 		if g.isJitter(cells, change.Box, pixels) {
 			result.Noise = max(result.Noise, 1)
 			continue
@@ -53,7 +61,7 @@ func compare(a, b picture.Still, resampled bool) Result {
 		result.Changes = append(result.Changes, change)
 		changed += pixels
 	}
-	result.Changed = float64(changed) / float64(size(a.Rect))
+	result.Changed = float64(changed) / float64(size(g.a.Rect))
 	result.Changes = outermost(result.Changes)
 	return result
 }
@@ -86,9 +94,6 @@ func (g *grid) change(cells []image.Point, noisy bool) (change Change, pixels in
 	weights := map[[2]measure.Colour]int{}
 	for n, at := range cells {
 		area, least := g.area(at), 1
-		if noisy && g.onlyRings(at) {
-			continue
-		}
 		if noisy {
 			least = max(int(g.cells[g.index(at)].peak)/3, 1)
 		}

@@ -7,9 +7,14 @@ import (
 	"iter"
 
 	"github.com/dsh-vision/dsh-vision/internal/measure"
+	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
-const cellSide = 8
+const (
+	cellSide = 8
+	// plainPeak is so large a difference that it need not be known whether there is a larger one.
+	plainPeak = 128
+)
 
 // grid is two pictures of one size, with their origins at zero, in cells.
 type grid struct {
@@ -21,15 +26,16 @@ type grid struct {
 }
 
 type cell struct {
-	// peak is the largest difference in any channel of any pixel.
+	// peak is the largest difference in any channel of any pixel, as far as plainPeak.
 	peak    uint8
 	changed bool
 	difference
 }
 
 // newGrid sets each cell's peak.
-func newGrid(a, b *image.RGBA) *grid {
-	g := &grid{a: a, b: b, bounds: image.Rectangle{Max: a.Rect.Max.Add(image.Pt(cellSide-1, cellSide-1)).Div(cellSide)}}
+func newGrid(first, second picture.Still) *grid {
+	a, b := first.RGBA, second.RGBA
+	g := &grid{a: a, b: b, lossy: first.Lossy || second.Lossy, bounds: image.Rectangle{Max: a.Rect.Max.Add(image.Pt(cellSide-1, cellSide-1)).Div(cellSide)}}
 	g.cells = make([]cell, size(g.bounds))
 	for y := range a.Rect.Dy() {
 		rowA, rowB := row(a, a.Rect, y), row(b, b.Rect, y)
@@ -39,19 +45,21 @@ func newGrid(a, b *image.RGBA) *grid {
 		cells := g.cells[y/cellSide*g.bounds.Dx():]
 		for at := 0; at < len(rowA); at += 4 * cellSide {
 			end := min(at+4*cellSide, len(rowA))
-			if partA, partB := rowA[at:end], rowB[at:end]; !bytes.Equal(partA, partB) {
-				c := &cells[at/(4*cellSide)]
-				c.peak = max(c.peak, peak(partA, partB))
+			c := &cells[at/(4*cellSide)]
+			if partA, partB := rowA[at:end], rowB[at:end]; c.peak < plainPeak && !bytes.Equal(partA, partB) {
+				c.peak = max(c.peak, peak(partA, partB, plainPeak-1))
 			}
 		}
 	}
 	return g
 }
 
-func peak(a, b []byte) (most uint8) {
-	b = b[:len(a)]
-	for i, value := range a {
-		most = max(most, max(value, b[i])-min(value, b[i]))
+// peak returns the largest difference between two rows, or the first that is past a limit.
+func peak(a, b []byte, limit uint8) (most uint8) {
+	for b = b[:len(a)]; len(a) >= 4 && len(b) >= 4 && most <= limit; a, b = a[4:], b[4:] {
+		if pixel(a) != pixel(b) {
+			most = max(most, max(a[0], b[0])-min(a[0], b[0]), max(a[1], b[1])-min(a[1], b[1]), max(a[2], b[2])-min(a[2], b[2]))
+		}
 	}
 	return most
 }

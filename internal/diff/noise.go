@@ -149,11 +149,16 @@ func (g *grid) measureNoise() int {
 		}
 	}
 	// A PNG may once have been a JPEG. Unlike that, a change of colour goes one way.
-	isNoisy := g.resampled || g.lossy && 2*faint > sameDetail || 2*mixed > sameDetail && mixed > strong
+	const fewestNoisy = 16
+	isNoisy := g.resampled || g.lossy && 2*faint > sameDetail && faint > fewestNoisy || 2*mixed > sameDetail && mixed > max(strong, fewestNoisy)
 	if !isNoisy {
 		return 0
 	}
-	levels = append(levels, 0)
+	// So few cells may all be the change itself.
+	const fewestLevels = 30
+	if len(levels) < fewestLevels {
+		return 6 * rounding
+	}
 	slices.Sort(levels)
 	return min(2*rounding+2*levels[len(levels)*4/5], loudestNoise)
 }

@@ -117,7 +117,8 @@ func TextAround(img *image.RGBA, box image.Rectangle) image.Rectangle {
 		return box
 	}
 	p := paperAround(img, box.Inset(-2), img.Rect)
-	ink := p.inkIn(box.Inset(-min(box.Dy()/2, 8))).Box
+	beside := image.Pt(min(box.Dy()/2, 8), 0) // a letter may have been deleted
+	ink := p.inkIn(image.Rectangle{Min: box.Min.Sub(beside), Max: box.Max.Add(beside)}).Box
 	// A plain block, such as a marker or a bar, holds no text.
 	isPlain := func() bool {
 		return Palette(img, ink.Inset(min(ink.Dx(), ink.Dy())/5), faintestInk, 1)[0].Share == 1 && ink.Dx() > smallestElement

@@ -11,13 +11,18 @@ import (
 	"golang.org/x/image/math/fixed"
 )
 
+func faceOf(size float64) font.Face {
+	// The font is embedded and the options are sound, so neither call fails.
+	parsed, _ := opentype.Parse(gomedium.TTF)
+	face, _ := opentype.NewFace(parsed, &opentype.FaceOptions{Size: size, DPI: 72})
+	return face
+}
+
 // Sample returns a small PNG that shows ASCII text, large and clear. It is for
 // finding out whether a describer or an OCR engine can read.
 func Sample(text string) []byte {
 	const size, lineHeight, margin = 48, 72, 32
-	// The font is embedded and the options are constant, so neither call fails.
-	parsed, _ := opentype.Parse(gomedium.TTF)
-	face, _ := opentype.NewFace(parsed, &opentype.FaceOptions{Size: size, DPI: 72})
+	face := faceOf(size)
 	defer face.Close()
 
 	lines, width := strings.Split(text, "\n"), 0

@@ -60,31 +60,5 @@ func sheet(pictures []*image.RGBA) *image.RGBA {
 	return all
 }
 
-// Collage returns pictures one below another, each on a margin of its corner's
-// colour, and where each has gone. It leaves out those that are nil.
-func Collage(pictures []*image.RGBA) (all *image.RGBA, places []image.Rectangle) {
-	const margin = 12
-	var bounds image.Rectangle
-	places = make([]image.Rectangle, len(pictures))
-	for i, img := range pictures {
-		if img != nil {
-			places[i] = img.Rect.Sub(img.Rect.Min).Add(image.Pt(margin, bounds.Max.Y+margin))
-			bounds = bounds.Union(places[i].Inset(-margin))
-		}
-	}
-	if bounds.Empty() {
-		return nil, places
-	}
-	all = image.NewRGBA(bounds)
-	for i, img := range pictures {
-		if img != nil {
-			band := image.Rect(0, places[i].Min.Y-margin, bounds.Max.X, places[i].Max.Y+margin)
-			draw.Draw(all, band, image.NewUniform(img.RGBAAt(img.Rect.Min.X, img.Rect.Min.Y)), image.Point{}, draw.Src)
-			draw.Draw(all, places[i], img, img.Rect.Min, draw.Src)
-		}
-	}
-	return all, places
-}
-
 // divider is the colour of what is drawn between pictures or rows.
 func divider() image.Image { return image.NewUniform(color.RGBA{R: 0xff, B: 0xff, A: 0xff}) }
