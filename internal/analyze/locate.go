@@ -99,7 +99,7 @@ func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.P
 		all = append(all, line.Box)
 	}
 	err = picture.DecodeStill(ctx, p.Data, func(still picture.Still) error {
-		screen := measure.NewScreen(still.RGBA, still.Lossy)
+		screen := measure.NewScreen(still)
 		for _, m := range matches {
 			if box := m.target(still.RGBA, screen, wanted, all); measure.Centre(box).In(area) {
 				found.Boxes = append(found.Boxes, Item{Label: shortened(m.text()), Box: boxOf(box), By: string(cache.ByOCR), Misread: m.edits > 0})
@@ -151,7 +151,7 @@ func (q Query) locateByModel(ctx context.Context, s *describe.Session, p describ
 		return found, nil
 	}
 	err = picture.DecodeStill(ctx, p.Data, func(still picture.Still) error {
-		screen := measure.NewScreen(still.RGBA, still.Lossy)
+		screen := measure.NewScreen(still)
 		for _, place := range places {
 			guess := place.Box.Intersect(still.Rect)
 			box, ok := screen.Fit(guess)

@@ -35,7 +35,7 @@ func measurePoint(ctx context.Context, p describe.Picture, point picture.Region)
 		found.Colour, found.Opacity = colour.String(), opacityOf(colour)
 		found.say("The pixel at %d,%d is %s.", at.X, at.Y, colourWords(colour))
 
-		screen := measure.NewScreen(still.RGBA, still.Lossy)
+		screen := measure.NewScreenAround(still, at)
 		elements := screen.ElementsAt(at)
 		found.Box = boxOf(elements[0].Box)
 		for i, e := range elements[:min(len(elements), 1+mostAround)] {
@@ -95,7 +95,7 @@ func measureArea(ctx context.Context, s *describe.Session, p describe.Picture, a
 		}
 		found.say("The colours of %v: %s.", boxOf(area), strings.Join(colours, ", "))
 
-		elements := slices.DeleteFunc(measure.NewScreen(still.RGBA, still.Lossy).Elements(area), func(e measure.Element) bool {
+		elements := slices.DeleteFunc(measure.NewScreen(still).Elements(area), func(e measure.Element) bool {
 			inside := e.Box.Intersect(area)
 			inWord := func(line ocr.Line) bool { return e.Box.In(line.Box.Inset(-1)) && line.Box.Dx() > 2*e.Box.Dx() }
 			return 2*inside.Dx()*inside.Dy() < e.Box.Dx()*e.Box.Dy() || slices.ContainsFunc(lines, inWord)

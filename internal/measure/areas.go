@@ -11,6 +11,8 @@ import (
 	"image"
 	"slices"
 	"sort"
+
+	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
 const (
@@ -56,11 +58,21 @@ type area struct {
 	right  int    // where its last run ended
 }
 
-// NewScreen parts an opaque image, whose origin is at zero, into areas.
-func NewScreen(img *image.RGBA, lossy bool) *Screen {
+// NewScreen parts a picture into areas. A lossy one is first cleaned of its noise, in place.
+func NewScreen(still picture.Still) *Screen { return newScreen(still, still.Rect) }
+
+// NewScreenAround is NewScreen for a caller who asks only about one point. It cleans only what is near that.
+func NewScreenAround(still picture.Still, at image.Point) *Screen {
+	const longestButton, tallestButton = 400, 120
+	reach := image.Pt(max(still.Rect.Dx()/4, longestButton), max(still.Rect.Dy()/8, tallestButton))
+	return newScreen(still, image.Rectangle{Min: at.Sub(reach), Max: at.Add(reach)}.Intersect(still.Rect))
+}
+
+func newScreen(still picture.Still, clean image.Rectangle) *Screen {
+	img := still.RGBA
 	s := &Screen{img: img, noise: 1} // Chromium dithers its gradients
-	if lossy {
-		s.img = withoutRinging(img)
+	if still.Lossy {
+		removeRinging(img, clean)
 		s.noise = 4
 	}
 	s.runs = make([]run, 0, 32*img.Rect.Dy())

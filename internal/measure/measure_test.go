@@ -32,13 +32,13 @@ func TestARandomButtonIsMeasuredExactly(t *testing.T) {
 		s.Write(want.Min.X+14*density, Centre(want).Y+5*density, 14*density, 0xffffff, "Good job")
 		at := want.Min.Add(image.Pt(want.Dx()/5+random.IntN(want.Dx()/2), want.Dy()/5+random.IntN(want.Dy()/2)))
 
-		got := NewScreen(s.RGBA, false).ElementsAt(at)[0]
+		got := NewScreen(picture.Still{RGBA: s.RGBA}).ElementsAt(at)[0]
 		if got.Box != want || got.Colour != ColourAt(s.RGBA, image.Pt(Centre(want).X, want.Min.Y+border+1)) || !got.Flat ||
 			got.Border != [4]int{border, border, border, border} || max(got.Radius-radius, radius-got.Radius) > 1+radius/8 {
 			t.Fatalf("at %v: got %+v, want %v with a border of %d and a radius of %d", at, got, want, border, radius)
 		}
 		_ = picture.DecodeStill(t.Context(), s.JPEG(85), func(still picture.Still) error {
-			if got := NewScreen(still.RGBA, true).ElementsAt(at)[0]; !near(got.Box, want, 2+border) {
+			if got := NewScreenAround(still, at).ElementsAt(at)[0]; !near(got.Box, want, 2+border) {
 				t.Fatalf("as JPEG, at %v: got %+v, want %v with a border of %d", at, got, want, border)
 			}
 			return nil
@@ -94,7 +94,7 @@ func TestWhatIsAtAPoint(t *testing.T) {
 	} {
 		s := testenv.NewScreen(800, 600, 0xffffff)
 		test.draw(s)
-		if got := NewScreen(s.RGBA, false).ElementsAt(Centre(target))[0]; !near(got.Box, test.want, 1) {
+		if got := NewScreen(picture.Still{RGBA: s.RGBA}).ElementsAt(Centre(target))[0]; !near(got.Box, test.want, 1) {
 			t.Errorf("%s: got %+v, want %v", name, got, test.want)
 		}
 	}
@@ -107,7 +107,7 @@ func TestAnyPictureHasAnElementAtEveryPoint(t *testing.T) {
 		for range random.IntN(40) {
 			s.Fill(box(random.IntN(70)-5, random.IntN(70)-5, random.IntN(40), random.IntN(40)), random.Uint32())
 		}
-		screen, at := NewScreen(s.RGBA, random.IntN(2) == 0), image.Pt(random.IntN(s.Rect.Dx()), random.IntN(s.Rect.Dy()))
+		screen, at := NewScreen(picture.Still{RGBA: s.RGBA, Lossy: random.IntN(2) == 0}), image.Pt(random.IntN(s.Rect.Dx()), random.IntN(s.Rect.Dy()))
 		for _, e := range screen.ElementsAt(at) {
 			if !at.In(e.Box) || !e.Box.In(s.Rect) {
 				t.Fatalf("%v of %v is in %v", at, s.Rect, e.Box)
@@ -144,7 +144,7 @@ func TestARoughBoxIsFitted(t *testing.T) {
 	s.Round(button, 6, 0x1f6feb)
 	s.Fill(box(400, 100, 3, 22), 0)
 	s.Fill(box(400, 110, 18, 3), 0)
-	screen := NewScreen(s.RGBA, false)
+	screen := NewScreen(picture.Still{RGBA: s.RGBA})
 	for guess, want := range map[image.Rectangle]image.Rectangle{
 		box(92, 66, 150, 44): button, box(150, 70, 60, 20): button, box(130, 80, 1, 1): button,
 		box(404, 96, 20, 20): icon, box(410, 106, 1, 1): icon,

@@ -3,16 +3,19 @@ package measure
 import (
 	"encoding/binary"
 	"image"
-	"slices"
+	"image/draw"
 )
 
 // block is the side of JPEG's blocks, within which an edge rings.
 const block = 8
 
-// withoutRinging returns a copy of an image in which the ripples that JPEG leaves
-// beside an edge are evened out, and the edge is not. They grow with its contrast.
-func withoutRinging(img *image.RGBA) *image.RGBA {
+// removeRinging evens out the ripples that JPEG leaves beside the edges in an
+// area, and not the edges. They grow with an edge's contrast.
+func removeRinging(whole *image.RGBA, area image.Rectangle) {
 	const strongestRipple = 40
+	area.Min = area.Min.Div(2 * block).Mul(2 * block)
+	area = area.Intersect(whole.Rect)
+	img := &image.RGBA{Pix: whole.Pix[whole.PixOffset(area.Min.X, area.Min.Y):], Stride: whole.Stride, Rect: area.Sub(area.Min)}
 	blocks := image.Rectangle{Max: img.Rect.Max.Add(image.Pt(block-1, block-1)).Div(block)}
 	areaOf := func(x, y int) image.Rectangle {
 		return image.Rect(x*block, y*block, (x+1)*block, (y+1)*block).Intersect(img.Rect)
@@ -22,12 +25,12 @@ func withoutRinging(img *image.RGBA) *image.RGBA {
 		contrasts[i] = contrastIn(img, areaOf(i%blocks.Dx(), i/blocks.Dx()).Inset(-1).Intersect(img.Rect))
 	}
 
-	across := &image.RGBA{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}
-	smooth := &image.RGBA{Pix: slices.Clone(img.Pix), Stride: img.Stride, Rect: img.Rect}
+	across := image.NewRGBA(img.Rect)
+	draw.Draw(across, img.Rect, img, image.Point{}, draw.Src)
 	for _, pass := range []struct {
 		to, from *image.RGBA
 		way      image.Point
-	}{{across, img, image.Pt(1, 0)}, {smooth, across, image.Pt(0, 1)}} {
+	}{{across, img, image.Pt(1, 0)}, {img, across, image.Pt(0, 1)}} {
 		for i, contrast := range contrasts {
 			x, y := i%blocks.Dx(), i/blocks.Dx()
 			if contrast <= 2 {
@@ -42,7 +45,6 @@ func withoutRinging(img *image.RGBA) *image.RGBA {
 			average(pass.to, pass.from, areaOf(x, y), pass.way, min(contrast/4, strongestRipple))
 		}
 	}
-	return smooth
 }
 
 // contrastIn returns how far the pixels of an area are from its first.
@@ -74,7 +76,8 @@ func average(to, from *image.RGBA, area image.Rectangle, way image.Point, tolera
 					red, green, blue, count = red+c.channel(0), green+c.channel(1), blue+c.channel(2), count+1
 				}
 			}
-			to.Pix[at], to.Pix[at+1], to.Pix[at+2] = byte((red+count/2)/count), byte((green+count/2)/count), byte((blue+count/2)/count)
+			out := to.Pix[to.PixOffset(x, y):]
+			out[0], out[1], out[2] = byte((red+count/2)/count), byte((green+count/2)/count), byte((blue+count/2)/count)
 		}
 	}
 }
