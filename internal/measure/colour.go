@@ -43,7 +43,7 @@ func (c Colour) Distance(other Colour) int {
 // contrast adds up the three differences, so the coloured fringes of text have less than its middle.
 func (c Colour) contrast(other Colour) (sum int) {
 	for i := range 3 {
-		sum += max(c.channel(i)-other.channel(i), other.channel(i)-c.channel(i))
+		sum += abs(c.channel(i) - other.channel(i))
 	}
 	return sum
 }
@@ -126,6 +126,8 @@ func stretch(row []byte, x, tolerance int) (first Colour, end int) {
 	}
 	return first, (len(row) - len(rest)) / 4
 }
+
+func abs(n int) int { return max(n, -n) }
 
 func size(box image.Rectangle) int { return box.Dx() * box.Dy() }
 

@@ -76,11 +76,37 @@ func (s *Screen) ElementsAt(p image.Point) []Element {
 	for last := len(elements) - 1; last > 0 && s.isPartOf(elements[last], elements[last-1]); last-- {
 		elements = elements[:last]
 	}
+	if last := len(elements) - 1; last >= 0 {
+		elements[last] = s.panelOf(elements[last])
+	}
 	slices.Reverse(elements)
 	if len(elements) == 0 {
 		return []Element{{Box: s.img.Rect, Colour: s.Ground(s.img.Rect), area: &area{}}}
 	}
 	return elements
+}
+
+// panelOf joins a wide section to those of its colour above and below it, where only a
+// rule parts them. Those with a frame of their own are fields, and those as wide as the page are bars.
+func (s *Screen) panelOf(e Element) Element {
+	const narrowestPanel, thickestRule = 4 * largestLetter, 2
+	if !e.area.isSurface || e.Box.Dx() < narrowestPanel || e.Box.Dx() == s.img.Rect.Dx() || e.Border[1] > 0 && e.Border[3] > 0 {
+		return e
+	}
+	for _, way := range []int{0, 2} { // up, then down
+		for section := e.area; ; {
+			d := sidesOf(section.box)[way]
+			next := s.areaAt(d.points[0].Add(d.outward.Mul(thickestRule + 1)))
+			if next == nil || next == section || !next.isSurface || next.colour != section.colour || next.box.Overlaps(section.box) ||
+				max(abs(next.box.Min.X-section.box.Min.X), abs(next.box.Max.X-section.box.Max.X)) > 1 {
+				break
+			}
+			joined, _ := s.ofSurface(next)
+			e.Box, e.Border[way], section = e.Box.Union(joined.Box), joined.Border[way], next
+			e.Radius = s.radius(e.Box)
+		}
+	}
+	return e
 }
 
 // isPartOf reports whether an element is only the icon of a button, the knob of a switch, or the body of a card.

@@ -85,6 +85,11 @@ func TestWhatIsAtAPoint(t *testing.T) {
 			s.Fill(target, 0x1f6feb)
 			s.Fill(box(20, 98, 360, 2), 0x1f6feb)
 		}, target},
+		"a card and not its row": {func(s testenv.Screen) {
+			s.Fill(box(20, 20, 400, 200), 0xf0f2f5)
+			s.Fill(box(20, 60, 400, 1), 0xd0d7de)
+			s.Fill(box(20, 100, 400, 1), 0xd0d7de)
+		}, box(20, 20, 400, 200)},
 		"a checkbox": {func(s testenv.Screen) {
 			s.Fill(box(173, 73, 14, 14), 0x767676)
 			s.Fill(box(174, 74, 12, 12), 0xffffff)

@@ -71,7 +71,8 @@ func (s *Screen) edgeBeyond(d side, own *area) edge {
 		steps = append(steps, colours[offset].Distance(colours[offset-1]))
 		arrived := d.share(offset, func(p image.Point) bool {
 			other := s.areaAt(p)
-			return other == nil || other != own && other.isSurface && min(other.box.Dx(), other.box.Dy()) > deepestBorder
+			// A thick border is a surface too, but one that hugs the element.
+			return other == nil || other != own && other.isSurface && !other.box.In(own.box.Inset(-deepestBorder))
 		})
 		if arrived > 0.5 {
 			break
