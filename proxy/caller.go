@@ -21,10 +21,9 @@ var aboutOneRequest = regexp.MustCompile(`^(Content-|Accept|Proxy-|X-Forwarded-|
 // protocol. That key goes where the request itself is going, and nowhere else.
 func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
 	header, query := x.r.Header, x.target.Query()
-	_, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
 	config := backend.Config{
 		API:     protocol.API,
-		Key:     cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), bearer, query.Get("key")),
+		Key:     x.key(),
 		Headers: map[string]string{"Via": Via},
 	}
 	// Gateways want keys, sessions and versions in headers and queries of their own.
@@ -43,6 +42,13 @@ func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
 		Allowance: x.token.Allowance,
 		Deadline:  x.started.Add(x.Limits.Describing),
 	}
+}
+
+// key is the caller's key for the provider, wherever its protocol puts it.
+func (x *exchange) key() string {
+	header := x.r.Header
+	_, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
+	return cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), bearer, x.r.URL.Query().Get("key"))
 }
 
 func isDSH(r *http.Request) bool {

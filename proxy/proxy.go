@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +42,7 @@ type Proxy struct {
 	Shared
 	Routes  map[string]settings.Route
 	Limits  settings.Limits
+	Rules   Rules
 	files   *files.Store
 	fetcher *fetch.Fetcher
 	reverse *httputil.ReverseProxy
@@ -116,30 +116,6 @@ func (x *exchange) serve() error {
 		x.watchForImages()
 	}
 	x.forward()
-	return nil
-}
-
-func (x *exchange) findRoute() error {
-	if slices.ContainsFunc(x.r.Header["Via"], func(via string) bool { return strings.Contains(via, Via) }) {
-		return &wire.Problem{Status: http.StatusLoopDetected, Code: "loop_detected",
-			Message: "this request has come back to the proxy that sent it, so it would loop; set the route's upstream, or the describer's baseURL, to the provider's real address"}
-	}
-	// A base URL with a trailing slash gives DSH's paths an empty first segment.
-	name, rest := settings.DefaultRoute, strings.TrimLeft(x.r.URL.EscapedPath(), "/")
-	if named, ok := strings.CutPrefix(rest, "r/"); ok {
-		name, rest, _ = strings.Cut(named, "/")
-	}
-	route, ok := x.Routes[name]
-	if !ok {
-		return &wire.Problem{Status: http.StatusNotFound, Code: "unknown_route",
-			Message: "the base URL names a route that the settings do not have; add it under routes, or run `dsh-vision setup` again"}
-	}
-	rest = "/" + strings.TrimLeft(rest, "/")
-	if x.dialect == wire.Messages && strings.HasPrefix(rest, "/v1/") {
-		rest = route.MessagesPrefix + rest
-	}
-	unescaped, _ := url.PathUnescape(rest) // it comes from a parsed address
-	x.Route, x.route, x.target = name, route, &url.URL{Path: unescaped, RawPath: rest, RawQuery: x.r.URL.RawQuery}
 	return nil
 }
 

@@ -21,7 +21,7 @@ func daemonOf(sources settings.Sources) (daemon.Daemon, error) {
 	dir := settings.StateDir(sources.Home)
 	server := daemon.Daemon{
 		Home: string(sources.Home), Dir: dir, Version: version(),
-		Command: []string{executable(), "serve", "--log", daemon.LogFile(dir), "--config", sources.Config},
+		Command: []string{executable(), "serve", "--background", "--log", daemon.LogFile(dir), "--config", sources.Config},
 		Env:     append(os.Environ(), "DSH_HOME="+string(sources.Home)),
 	}
 	s, err := settings.Load(sources)

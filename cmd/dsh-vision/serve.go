@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"gopkg.in/natefinch/lumberjack.v2"
@@ -24,6 +25,7 @@ func serveCommand() *cobra.Command {
 	var (
 		listen, upstream, logFile string
 		sees                      []string
+		background                bool
 	)
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -51,17 +53,19 @@ func serveCommand() *cobra.Command {
 				defer bounded.Close()
 				output = bounded
 			}
-			return serve(cmd, sources, output)
+			return serve(cmd, sources, output, background)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "", "listen on `ADDR` (default 127.0.0.1:3081)")
 	cmd.Flags().StringVar(&upstream, "upstream", "", "the provider's `URL` (default https://api.deepseek.com)")
 	cmd.Flags().StringSliceVar(&sees, "sees", nil, "a `MODEL` of the provider's that takes images; may be repeated, and may hold *")
 	cmd.Flags().StringVar(&logFile, "log", "", "log to `FILE`, of at most 5 MB and one older copy, instead of standard error")
+	cmd.Flags().BoolVar(&background, "background", false, "an agent is starting the server")
+	_ = cmd.Flags().MarkHidden("background") // it fails only for a flag that is not there
 	return cmd
 }
 
-func serve(cmd *cobra.Command, sources settings.Sources, output io.Writer) error {
+func serve(cmd *cobra.Command, sources settings.Sources, output io.Writer, background bool) error {
 	ctx := cmd.Context()
 	s, err := settings.Load(sources)
 	if err != nil {
@@ -78,13 +82,31 @@ func serve(cmd *cobra.Command, sources settings.Sources, output io.Writer) error
 		document.CompileCommand = []string{program, compileCommand().Use}
 	}
 	metrics := server.NewMetrics()
-	a, err := app.Open(ctx, app.Options{Sources: sources, Log: newLogger(output, s.Log), Observer: metrics, OnSettings: limitMemory})
+	a, err := app.Open(ctx, app.Options{Sources: sources, Log: newLogger(output, s.Log), Background: background, Observer: metrics, OnSettings: limitMemory})
 	if err != nil {
 		return err
 	}
 	defer a.Close()
+	if !background {
+		if err := saveManualRun(sources, s); err != nil {
+			a.Log.Warn("a server that an agent starts later will not know of this one's upstream", "error", err)
+		}
+	}
 	go announce(cmd, a, listener.Addr())
 	return server.New(a, metrics, version()).Serve(ctx, listener)
+}
+
+// saveManualRun lets a later server on this address tell whether its default
+// route leads to the same provider.
+func saveManualRun(sources settings.Sources, s *settings.Settings) error {
+	if strings.HasSuffix(s.Listen, ":0") {
+		return nil // no later server gets this port
+	}
+	var run daemon.ManualRun
+	if route := s.Routes[settings.DefaultRoute]; s.Origins["routes.default.upstream"].Layer > settings.FromFile {
+		run = daemon.NewManualRun(route.Upstream, route.URL.Host)
+	}
+	return run.Save(settings.StateDir(sources.Home), s.Listen)
 }
 
 // limitMemory has the garbage collector work harder as the heap nears what the

@@ -28,6 +28,8 @@ import (
 type Options struct {
 	Sources settings.Sources
 	Log     *slog.Logger
+	// Background is set for a server that an agent started.
+	Background bool
 	// Observer, if set, is told of each request and each call to a model.
 	Observer Observer
 	// OnSettings, if set, is told of the settings whenever new ones come into force.

@@ -61,7 +61,7 @@ func (a *App) build(s *settings.Settings, keys settings.Keys) (_ *Snapshot, err 
 	}
 	options := next.ChainOptions()
 	options.BeforeCall, options.OnCall = a.reloadIfChanged, a.countCall
-	next.Chain, next.fingerprint = chain.New(options), next.fingerprintWith(options)
+	next.Chain = chain.New(options)
 	next.Files = files.NewStore(a.Cache, int64(s.Limits.Uploads), int64(s.Limits.File))
 	next.Originals = describe.NewOriginals(a.Cache, s.Originals)
 	next.Originals.Uploaded = next.Files.ByDigest
@@ -69,6 +69,8 @@ func (a *App) build(s *settings.Settings, keys settings.Keys) (_ *Snapshot, err 
 		AllowHosts: s.Fetch.AllowHosts, MaxFile: int64(s.Limits.File), MaxBatch: int64(s.Limits.Body),
 		Cache: a.Cache, Originals: next.Originals, Log: a.Log,
 	}))
+	next.Proxy.Rules = a.rules(next)
+	next.fingerprint = next.fingerprintWith(options)
 	return next, nil
 }
 
@@ -159,7 +161,7 @@ func (s *Snapshot) hint() string {
 func (s *Snapshot) fingerprintWith(options chain.Options) [sha256.Size]byte {
 	values := *s.Settings
 	values.Origins, values.Ignored = nil, nil
-	inputs := []any{values, options, s.DSH, fmt.Sprint(s.DSHProblem)}
+	inputs := []any{values, options, s.DSH, s.Proxy.Rules, fmt.Sprint(s.DSHProblem)}
 	for _, token := range values.Tokens {
 		secret, _ := s.Keys.Lookup(token.TokenEnv)
 		inputs = append(inputs, secret)

@@ -27,16 +27,18 @@ type launchRecord struct {
 }
 
 func (r launchRecord) had(needs []string) bool {
-	return !slices.ContainsFunc(hashes(needs), func(hash string) bool { return !slices.Contains(r.Needs, hash) })
+	return !slices.ContainsFunc(hashes(needs), func(need string) bool { return !slices.Contains(r.Needs, need) })
 }
 
 func hashes(entries []string) []string {
 	hashed := make([]string, len(entries))
 	for i, entry := range entries {
-		hashed[i] = fmt.Sprintf("%x", sha256.Sum256([]byte(entry)))
+		hashed[i] = hash(entry)
 	}
 	return hashed
 }
+
+func hash(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 func (d Daemon) launchFile() string { return filepath.Join(d.Dir, "server.json") }
 

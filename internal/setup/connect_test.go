@@ -57,7 +57,7 @@ func TestAnEmptyHome(t *testing.T) {
 `, h.read(dshSettings))
 	h.holds(homePatch, "command: "+LinkPath(h.Home), "args: [mcp]", "env: !!js ({...process.env})")
 	h.same("program", h.read(nameIn(h.Home, LinkPath(h.Home))))
-	h.same(Connection{Routes: []string{"default"}, Providers: []dsh.Provider{{
+	h.same(Connection{Routes: []string{"default"}, DeepSeekRoutes: []RouteUse{{"default", "DEEPSEEK_API_KEY"}}, DefaultUpstream: dsh.DeepSeekURL, Providers: []dsh.Provider{{
 		Name: "deepseek-official", API: "openai", BaseURL: dsh.DeepSeekURL, APIKeyEnv: "DEEPSEEK_API_KEY",
 		Models: []dsh.Model{{ID: "deepseek-v4-flash"}, {ID: "deepseek-v4-pro"}, {ID: "deepseek-v4-flash-vision-exp", Sees: true}},
 	}}}, h.connection())
@@ -104,7 +104,8 @@ llm-pi-ai:
   deepseek_api.deepseek.com:
     upstream: https://api.deepseek.com
 `, h.read(ownSettings))
-	h.same(Connection{providers, []string{"deepseek-official", "work_api.z.ai", "deepseek_api.deepseek.com"}}, h.connection())
+	h.same(providers, h.connection().Providers)
+	h.same([]string{"deepseek-official", "work_api.z.ai", "deepseek_api.deepseek.com"}, h.connection().Routes)
 	h.undo()
 	h.same(files{dshSettings: customised}, h.all())
 }
@@ -175,7 +176,7 @@ func TestWhatTheCatalogCannotTell(t *testing.T) {
 
 func TestAProviderPointedAtTheProxyByHandIsNoDescriber(t *testing.T) {
 	h := newHome(t, "0.1.0-rc.8", files{dshSettings: "llm-deepseek: {baseURL: 'http://localhost:3081/', models: [{id: m, inputModalities: [text, image]}]}"})
-	h.same(Connection{Routes: []string{"default"}, Providers: []dsh.Provider{
+	h.same(Connection{Routes: []string{"default"}, DeepSeekRoutes: []RouteUse{{"default", "DEEPSEEK_API_KEY"}}, Providers: []dsh.Provider{
 		{Name: "deepseek-official", API: "openai", APIKeyEnv: "DEEPSEEK_API_KEY", Models: []dsh.Model{{ID: "m"}}},
 	}}, h.connection())
 }

@@ -3,6 +3,7 @@ package setup
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -16,7 +17,14 @@ type Connection struct {
 	Providers []dsh.Provider
 	// Routes names the routes that DSH's settings point at.
 	Routes []string
+	// DeepSeekRoutes has those that llm-deepseek points at, in any profile.
+	DeepSeekRoutes []RouteUse
+	// DefaultUpstream is where the default route must lead, if setup gave it to DSH.
+	DefaultUpstream string
 }
+
+// RouteUse is a route, and the name of the key that DSH sends along it.
+type RouteUse struct{ Route, APIKeyEnv string }
 
 // Connected reads how DSH is connected to the proxy that listens on listen.
 func Connected(home dsh.Home, listen string) (Connection, error) {
@@ -42,8 +50,14 @@ func Connected(home dsh.Home, listen string) (Connection, error) {
 			if route != "" && !slices.Contains(connection.Routes, route) {
 				connection.Routes = append(connection.Routes, route)
 			}
+			if use := (RouteUse{route, entry.APIKeyEnv}); route != "" && entry.Adapter == dsh.DeepSeek && !slices.Contains(connection.DeepSeekRoutes, use) {
+				connection.DeepSeekRoutes = append(connection.DeepSeekRoutes, use)
+			}
 			if route != "" && recorded && route == p.Route {
 				offer.BaseURL = p.address(current)
+				if route == settings.DefaultRoute {
+					connection.DefaultUpstream = strings.TrimSuffix(offer.BaseURL, p.Suffix)
+				}
 			}
 			if loop, _ := settings.RouteAt(offer.BaseURL, listen, last.Listen); loop != "" {
 				offer.BaseURL, offer.Sees = "", false

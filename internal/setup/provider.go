@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -27,7 +28,9 @@ const (
 func (c *connector) chooseRoute(p *routed, address string) {
 	upstream := c.base.Routes[settings.DefaultRoute].Upstream
 	suffix, below := strings.CutPrefix(address+"/", upstream+"/")
-	if p.Adapter == dsh.DeepSeek && below && upstreamLayer(c.base, settings.DefaultRoute) <= settings.FromFile {
+	manual, _ := daemon.LastManualRun(settings.StateDir(c.Home), c.next.Listen)
+	overridden := upstreamLayer(c.base, settings.DefaultRoute) > settings.FromFile || manual.Contradicts(upstream)
+	if p.Adapter == dsh.DeepSeek && below && !overridden {
 		p.Route, p.Upstream, p.Suffix = settings.DefaultRoute, upstream, strings.TrimSuffix("/"+suffix, "/")
 		return
 	}
