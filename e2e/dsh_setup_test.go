@@ -160,7 +160,7 @@ func TestDSHHasTheModelsThatWeCarry(t *testing.T) {
 	described := u.web().call("settings.describe", dshFields{}).Get(`namespaces.#(ns=="llm-deepseek").value.models`)
 	theirs, err := yamledit.Parse([]byte(strings.ReplaceAll(described.Raw, `,"inputModalities":["text"]`, "")))
 	u.must(err)
-	release, err := dsh.ReleaseOf(dsh.Home(u.home).LastVersion())
+	release, err := dsh.ReleaseOf(dsh.Home(u.home).Version())
 	u.must(err)
 	if !yamledit.Equal(theirs.Get(), &release.Models) {
 		t.Errorf("releases.yaml does not give DSH %s its own models: %s", release.Version, described)

@@ -47,8 +47,12 @@ func (x *exchange) caller(protocol *wire.Protocol) describe.Caller {
 // key is the caller's key for the provider, wherever its protocol puts it.
 func (x *exchange) key() string {
 	header := x.r.Header
-	_, bearer, _ := strings.Cut(header.Get("Authorization"), " ")
-	return cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), bearer, x.r.URL.Query().Get("key"))
+	return cmp.Or(header.Get("X-Api-Key"), header.Get("X-Goog-Api-Key"), x.bearer(), x.r.URL.Query().Get("key"))
+}
+
+func (x *exchange) bearer() string {
+	_, token, _ := strings.Cut(x.r.Header.Get("Authorization"), " ")
+	return token
 }
 
 func isDSH(r *http.Request) bool {

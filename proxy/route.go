@@ -1,6 +1,9 @@
 package proxy
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,7 +23,12 @@ type Rules struct {
 	Origins []Origin
 	// OriginsUnknown is set when DSH's files cannot be read.
 	OriginsUnknown bool
+	// Pins has the routes that take only one key.
+	Pins map[string]Pin
 }
+
+// Pin is the SHA-256 of a route's key, in hex, and what a caller with another is told.
+type Pin struct{ Digest, Refusal string }
 
 // Origin is the scheme and host of one of DSH's providers. DSH 0.2 sends web
 // searches to the origin of a base URL, which loses the route's name.
@@ -69,6 +77,12 @@ func (x *exchange) findRoute() error {
 
 // refusal says why the request must not take its route, or is "".
 func (x *exchange) refusal() string {
+	if pin, pinned := x.Rules.Pins[x.Route]; pinned {
+		// Claude Code may send two keys, and setup pins the bearer token.
+		if key := cmp.Or(x.bearer(), x.key()); key != "" && fmt.Sprintf("%x", sha256.Sum256([]byte(key))) != pin.Digest {
+			return pin.Refusal
+		}
+	}
 	switch {
 	case x.Route != settings.DefaultRoute:
 		return ""

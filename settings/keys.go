@@ -2,6 +2,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,29 +19,35 @@ import (
 
 // Keys resolves the names that settings give to secrets.
 type Keys struct {
-	ofDSH, own map[string]string
+	stored, dotEnv, own map[string]string
+	// storedFirst follows DSH 0.2.1 and later, where a stored key outranks an exported one.
+	storedFirst bool
 }
 
 // LoadKeys reads DSH's credentials and the product's own.
 func LoadKeys(home dsh.Home) (Keys, error) {
-	ofDSH, err := home.Credentials()
-	if err != nil {
-		return Keys{}, err
-	}
-	own, err := readCredentials(credentialsFile(home))
-	return Keys{ofDSH, own}, err
+	stored, errStored := home.Credentials()
+	dotEnv, errDotEnv := home.DotEnv()
+	own, errOwn := readCredentials(credentialsFile(home))
+	release, _ := dsh.ReleaseOf(home.Version()) // without DSH, the environment comes first
+	return Keys{stored, dotEnv, own, release.StoredKeysFirst}, cmp.Or(errStored, errDotEnv, errOwn)
 }
 
 // Lookup returns a key and says where it was found. Both are empty for a key
 // that is not set.
 func (k Keys) Lookup(name string) (key, source string) {
-	for _, found := range [][2]string{
+	places := []struct{ key, source string }{
 		{os.Getenv(name), "the environment"},
-		{k.ofDSH[name], "DSH's credentials"},
+		{k.stored[name], "DSH's credentials"},
+		{k.dotEnv[name], "DSH's credentials"},
 		{k.own[name], "dsh-vision's credentials"},
-	} {
-		if key := strings.TrimSpace(found[0]); key != "" {
-			return key, found[1]
+	}
+	if k.storedFirst {
+		places[0], places[1] = places[1], places[0]
+	}
+	for _, place := range places {
+		if key := strings.TrimSpace(place.key); key != "" {
+			return key, place.source
 		}
 	}
 	return "", ""
@@ -48,7 +55,7 @@ func (k Keys) Lookup(name string) (key, source string) {
 
 // IsOwn reports whether the key in force under a name is one that SaveKey can replace.
 func (k Keys) IsOwn(name string) bool {
-	outranking, _ := Keys{ofDSH: k.ofDSH}.Lookup(name)
+	outranking, _ := Keys{stored: k.stored, dotEnv: k.dotEnv}.Lookup(name)
 	return outranking == "" && k.own[name] != ""
 }
 

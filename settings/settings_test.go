@@ -158,3 +158,20 @@ func TestKeysResolveInOrder(t *testing.T) {
 		t.Errorf("the credentials file: %v, %v", info, err)
 	}
 }
+
+func TestAStoredKeyOutranksAnExportedOneWhereItDoesInDSH(t *testing.T) {
+	t.Setenv("KEY_A", "stale")
+	t.Setenv("KEY_B", "environment")
+	for version, want := range map[string]string{"0.2.0": "stale", "0.2.1": "stored"} {
+		home := dsh.Home(t.TempDir())
+		testenv.Write(t, home.RecordFile(), `{"dshVersion": "`+version+`"}`)
+		testenv.Write(t, home.Path(".credentials.yaml"), "version: 1\nrefs: {KEY_A: stored}\n")
+		testenv.Write(t, home.Path(".env"), "KEY_B=dotenv\n")
+		keys, err := LoadKeys(home)
+		a, _ := keys.Lookup("KEY_A")
+		b, _ := keys.Lookup("KEY_B")
+		if a != want || b != "environment" || err != nil {
+			t.Errorf("DSH %s: got %q and %q, %v", version, a, b, err)
+		}
+	}
+}

@@ -5,11 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
-	"github.com/dsh-vision/dsh-vision/internal/setup"
-	"github.com/dsh-vision/dsh-vision/internal/trust"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -50,20 +50,10 @@ func likelyListen(sources settings.Sources, last string) string {
 
 // variablesRead lists the entries of our environment that hold a key or a setting.
 func variablesRead(home dsh.Home, s *settings.Settings) []string {
-	read := map[string]bool{s.StorePasswordEnv: true, "OLLAMA_HOST": true, trust.Variable: true}
-	for _, describer := range s.Describers {
-		read[describer.APIKeyEnv] = true
-	}
-	for _, token := range s.Tokens {
-		read[token.TokenEnv] = true
-	}
-	connection, _ := setup.Connected(home, s.Listen) // the server goes without them too
-	for _, provider := range connection.Providers {
-		read[provider.APIKeyEnv] = true
-	}
+	read := dshagent.VariablesRead(home, s)
 	var entries []string
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); value != "" && (read[name] || strings.HasPrefix(name, "DSH_VISION_")) {
+		if name, value, _ := strings.Cut(entry, "="); value != "" && slices.Contains(read, name) {
 			entries = append(entries, entry)
 		}
 	}

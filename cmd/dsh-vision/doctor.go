@@ -21,9 +21,9 @@ func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the whole path of an image, and say how to mend each fault",
-		Long: `Check the server, the settings, DSH, the keys, the describers, OCR and the store.
-Each describer that the mode allows is sent one small generated image. The exit
-status is 1 if there is a fault.`,
+		Long: `Check the server, the settings, the agents, the keys, the describers, OCR and the
+store. Each describer that the mode allows is sent one small generated image. The
+exit status is 1 if there is a fault.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			sources, err := sourcesOf(cmd)

@@ -38,7 +38,8 @@ func rootCommand() *cobra.Command {
 		Long: `dsh-vision sits between a coding agent and its provider, and swaps each image
 for a description from a vision model or from OCR.
 
-With DSH, run "dsh-vision setup" once. With any other agent, run "dsh-vision serve".`,
+For DSH, Claude Code, Codex or OpenCode, run "dsh-vision setup" once. For any
+other client, run "dsh-vision serve".`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

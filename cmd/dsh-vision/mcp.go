@@ -18,12 +18,13 @@ import (
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
-// handshakeDelay bounds how long the MCP handshake waits for the server. Headless
-// DSH sends its first request as soon as the handshake is done.
+// handshakeDelay bounds how long the MCP handshake waits for the server. Agents
+// send their first request as soon as the handshake is done.
 const handshakeDelay = 5 * time.Second
 
 func mcpCommand() *cobra.Command {
-	return &cobra.Command{
+	var listTool bool
+	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve MCP on standard input and output, and keep the server running",
 		Args:  cobra.NoArgs,
@@ -38,18 +39,22 @@ func mcpCommand() *cobra.Command {
 			product := lazyApp{cmd: cmd}
 			defer product.close()
 			// With bad settings the tool is listed, and a call says what is wrong.
-			s, err := settings.Load(sources)
-			server := tool.NewServer(tool.Options{Version: version(), Files: true, Minimal: err == nil && s.Tool.Minimal, App: product.open})
+			if s, err := settings.Load(sources); err == nil && !cmd.Flags().Changed("tool") {
+				listTool = !s.Tool.Minimal
+			}
+			server := tool.NewServer(tool.Options{Version: version(), Files: true, Minimal: !listTool, App: product.open})
 			if err := server.Run(cmd.Context(), &mcp.StdioTransport{}); cmd.Context().Err() == nil {
 				return err
 			}
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&listTool, "tool", true, "list the tool or not, whatever the setting tool.minimal says")
+	return cmd
 }
 
 // lazyApp opens the product when the tool is first called, which in most runs
-// of DSH is never.
+// of an agent is never.
 type lazyApp struct {
 	cmd *cobra.Command
 

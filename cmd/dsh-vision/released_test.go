@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -55,6 +56,23 @@ func TestAReleasedHomeIsUndone(t *testing.T) {
 	m.prints("", "setup", "--undo", "--yes")
 	if m.read("settings.yaml") != m.read("settings-before-setup.yaml") || strings.Contains(m.read("cordis.patch.yml"), "vision") {
 		t.Errorf("DSH's files are now:\n%s\n%s", m.read("settings.yaml"), m.read("cordis.patch.yml"))
+	}
+}
+
+func TestAReleasedHomeIsUpgradedAndThenUndone(t *testing.T) {
+	m := releasedHome(t)
+	program := filepath.Join(m.home, "bin", "dsh-vision")
+	if err := errors.Join(os.Mkdir(filepath.Dir(program), 0o700), os.Symlink(m.file("download", []byte("old")), program)); err != nil {
+		t.Fatal(err)
+	}
+	connected := m.read("settings.yaml")
+	m.prints("copy ", "setup", "--yes", "--dsh-version", "0.1.1-rc.2")
+	if info, err := os.Lstat(program); err != nil || !info.Mode().IsRegular() || m.read("settings.yaml") != connected {
+		t.Errorf("the program is %v (%v), and DSH's settings are:\n%s", info, err, m.read("settings.yaml"))
+	}
+	m.prints("/compact", "setup", "--undo", "--yes")
+	if _, err := os.Lstat(program); err == nil || m.read("settings.yaml") != m.read("settings-before-setup.yaml") || m.read("cordis.patch.yml") != "" {
+		t.Errorf("the program gives %v, and DSH's files are now:\n%s\n%s", err, m.read("settings.yaml"), m.read("cordis.patch.yml"))
 	}
 }
 

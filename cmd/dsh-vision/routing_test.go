@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -41,6 +43,10 @@ func (m *machine) wantReply(reply string, words ...string) {
 	}
 }
 
+func (m *machine) serveInBackground() *testenv.Process {
+	return testenv.Serve(m, m.command("serve", "--background"))
+}
+
 // seen lists each request that reached a provider, as its path and its key.
 func seen(provider *fake.Provider) string {
 	var lines []string
@@ -62,7 +68,7 @@ func TestAServerThatAnAgentStartsDoesNotForgetTheUpstreamFlag(t *testing.T) {
 	m, theirs := newMachine(t, "listen: "+listen), fake.NewProvider(t)
 	testenv.Serve(t, m.command("serve", "--upstream", theirs.URL)).Kill()
 
-	server := testenv.Serve(t, m.command("serve", "--background"))
+	server := m.serveInBackground()
 	m.wantReply(m.post(server.URL+chatPath, "claude-cli", "theirs"), "400", "nothing was sent", strings.TrimPrefix(theirs.URL, "http://"), "routes.default.upstream")
 	m.wantSeen(m.provider, "")
 
@@ -111,7 +117,7 @@ func TestDSHsWebSearchGoesWhereItWentBeforeSetup(t *testing.T) {
 	}
 	setUp := func() *testenv.Process {
 		m.prints("", "setup", "--yes", "--dsh-version", "0.2.2")
-		return testenv.Serve(t, m.command("serve", "--background"))
+		return m.serveInBackground()
 	}
 	m.file(".credentials.yaml", []byte("version: 1\nrefs: {FIRST: first, SECOND: second}"))
 	profile("web", gateway, "FIRST")
@@ -130,9 +136,23 @@ func TestDSHsWebSearchGoesWhereItWentBeforeSetup(t *testing.T) {
 	server.Kill()
 
 	m.file("profiles/web/cordis.patch.yml", []byte("- ["))
-	server = testenv.Serve(t, m.command("serve", "--background"))
+	server = m.serveInBackground()
 	m.wantReply(m.post(server.URL+searchPath, dshAgent, "first"), "400", "DSH's files cannot be read")
 	m.wantSeen(m.provider, "")
 	m.post(server.URL+searchPath, "another client", "its-own")
 	m.wantSeen(m.provider, searchPath+" its-own")
+}
+
+func TestAnExportedKeyIsTheOnlyOneThatTakesItsRoute(t *testing.T) {
+	m, gateway := newMachine(t, "listen: "+testenv.FreeAddress()), fake.NewProvider(t)
+	setUp := m.command("setup", "claude", "--yes")
+	setUp.Env = append(setUp.Env, "ANTHROPIC_BASE_URL="+gateway.URL, "ANTHROPIC_AUTH_TOKEN=of-gateway")
+	if _, stderr, err := outputs(setUp); err != nil {
+		t.Fatal(stderr)
+	}
+	m.serveInBackground()
+	address := gjson.Get(m.read(".claude/settings.json"), "env.ANTHROPIC_BASE_URL").Str + "/v1/messages"
+	m.wantReply(m.post(address, "claude-cli", "of-anthropic"), "400", "dsh-vision setup claude --undo")
+	m.post(address, "claude-cli", "of-gateway")
+	m.wantSeen(gateway, "/v1/messages of-gateway")
 }

@@ -5,179 +5,214 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
-type setupFlags struct {
+var errDeclined = errors.New(`nothing was changed; answer "y", or give --yes`)
+
+// setupRun is one run of the command.
+type setupRun struct {
 	dryRun, yes, undo, minimal bool
 	dshVersion                 string
+
+	cmd     *cobra.Command
+	sources settings.Sources
+	in      *bufio.Reader
+	out     io.Writer
 }
 
 func setupCommand() *cobra.Command {
-	var flags setupFlags
+	var run setupRun
 	cmd := &cobra.Command{
-		Use:   "setup",
-		Short: "Connect DSH to the proxy, or disconnect it",
-		Long: `Point each of DSH's providers that has text-only models at the proxy, let those
-models take images, and have DSH start the server. It shows the change and asks
-first. Run it again after adding a model to DSH, or upgrading DSH.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			sources, err := sourcesOf(cmd)
-			if err != nil {
+		Use:   "setup [dsh | claude | codex | opencode]",
+		Short: "Connect an agent to the proxy, or disconnect it",
+		Long: `Point an agent's providers that have text-only models at the proxy, let those
+models take images, and have the agent start the server. It shows the change and
+asks first. Run it again after changing the agent's provider or models, and after
+upgrading dsh-vision.
+
+With no agent named, it connects DSH, or else offers each agent that it finds.`,
+		ValidArgs: []string{"dsh", "claude", "codex", "opencode"},
+		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			run.cmd, run.in, run.out = cmd, bufio.NewReader(cmd.InOrStdin()), cmd.OutOrStdout()
+			if run.sources, err = sourcesOf(cmd); err != nil {
 				return err
 			}
-			if flags.undo {
-				return disconnect(cmd, sources, flags)
-			}
-			return connect(cmd, sources, flags)
+			return run.forEach(run.choose(args))
 		},
 	}
-	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "show the change and write nothing")
-	cmd.Flags().BoolVarP(&flags.yes, "yes", "y", false, "do not ask")
-	cmd.Flags().BoolVar(&flags.undo, "undo", false, "take out what setup put in, and stop the server")
-	cmd.Flags().BoolVar(&flags.minimal, "minimal", false, "add no tool to DSH; the model looks again through the shell")
-	cmd.Flags().StringVar(&flags.dshVersion, "dsh-version", "", "DSH's `VERSION`, if it cannot be asked")
+	cmd.Flags().BoolVar(&run.dryRun, "dry-run", false, "show the change and write nothing")
+	cmd.Flags().BoolVarP(&run.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&run.undo, "undo", false, "take out what setup put in; after the last agent, stop the server")
+	cmd.Flags().BoolVar(&run.minimal, "minimal", false, "show the model no tool; it looks again through the shell")
+	cmd.Flags().StringVar(&run.dshVersion, "dsh-version", "", "DSH's `VERSION`, if it cannot be asked")
 	cmd.MarkFlagsMutuallyExclusive("undo", "minimal")
 	return cmd
 }
 
-func connect(cmd *cobra.Command, sources settings.Sources, flags setupFlags) error {
-	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	release, err := findRelease(cmd, sources.Home, flags.dshVersion)
+// choose returns the agent that is named, or else DSH, or else all that are found.
+func (r *setupRun) choose(args []string) []agents.Agent {
+	found := setup.Agents(r.sources.Home, r.dshVersion)
+	if len(args) > 0 {
+		return slices.DeleteFunc(found, func(agent agents.Agent) bool { return agent.Name() != args[0] })
+	}
+	if r.undo {
+		found = setup.Connected(r.sources.Home)
+	}
+	found = slices.DeleteFunc(found, func(agent agents.Agent) bool { return !agent.Present() })
+	if len(found) > 0 && found[0].Name() == "dsh" {
+		return found[:1]
+	}
+	return found
+}
+
+// forEach goes on after an agent that fails, or that the user declines.
+func (r *setupRun) forEach(chosen []agents.Agent) error {
+	switch {
+	case len(chosen) == 0 && r.undo:
+		fmt.Fprintf(r.out, "Nothing to undo: there is no record of setup in %s.\n", r.sources.Home)
+		return nil
+	case len(chosen) == 0:
+		return errors.New(`no agent was found; start yours once, or name it, as in "dsh-vision setup claude"; for DSH, give --dsh-version`)
+	}
+	step := r.connect
+	if r.undo {
+		step = r.disconnect
+	}
+	var failures []error
+	declined := 0
+	for i, agent := range chosen {
+		if i > 0 {
+			fmt.Fprintln(r.out)
+		}
+		if err := step(agent); errors.Is(err, errDeclined) {
+			declined++
+		} else {
+			failures = append(failures, err)
+		}
+	}
+	if declined == len(chosen) {
+		return errDeclined
+	}
+	return errors.Join(failures...)
+}
+
+func (r *setupRun) connect(agent agents.Agent) error {
+	ctx := r.cmd.Context()
+	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	plan, err := setup.Connect(setup.Options{Sources: sources, Release: release, Executable: executable(), Minimal: flags.minimal})
+	makePlan := func() (*setup.Plan, error) {
+		return setup.Connect(ctx, agent, setup.Options{Sources: r.sources, Executable: program, Minimal: r.minimal})
+	}
+	plan, err := makePlan()
 	if err != nil {
 		return err
 	}
-	server, err := daemonOf(sources)
+	server, err := daemonOf(r.sources)
 	if err != nil {
 		return err
 	}
-	// DSH would send its keys to whatever has the address.
+	// The agent would send its keys to whatever has the address.
 	if _, err := server.Find(ctx); err != nil && !errors.Is(err, daemon.ErrDown) {
 		return err
 	}
 
-	fmt.Fprintf(out, "DSH %s in %s\n", release.Version, sources.Home)
-	if release.Unchecked() {
-		fmt.Fprintln(out, "This DSH is newer than dsh-vision knows. If a default model goes missing, add it to DSH's list.")
-	}
-	for _, outcome := range plan.Providers {
-		printOutcome(out, outcome)
-	}
-	if applied, err := review(cmd, plan, flags); err != nil || !applied {
+	printProviders(r.out, agent, plan.Plan)
+	if applied, err := r.review(plan, makePlan); err != nil || !applied {
 		return err
 	}
-	fmt.Fprintln(out, "\nStart DSH as always; it starts the server. To disconnect: dsh-vision setup --undo")
-
-	a, err := openApp(cmd)
-	if err != nil {
-		return fmt.Errorf("DSH is connected, but the server will not start: %w", err)
+	if plan.InstallsProgram() {
+		server.Command[0] = agents.ProgramPath(r.sources.Home)
+		if upgraded, err := server.Upgrade(ctx); err != nil {
+			return fmt.Errorf("the program is installed, but the running server was not replaced: %w", err)
+		} else if upgraded {
+			fmt.Fprintln(r.out, "\nThe running server has been replaced by this version.")
+		}
 	}
-	defer a.Close()
-	fmt.Fprintln(out, "\nImages go to the first of these that answers:")
-	for i, line := range a.Current().Plan(ctx) {
-		fmt.Fprintf(out, "  %d. %s\n", i+1, line)
-	}
-	return nil
+	return r.conclude(agent, plan.Plan)
 }
 
-func disconnect(cmd *cobra.Command, sources settings.Sources, flags setupFlags) error {
-	plan, err := setup.Disconnect(sources.Home)
+func (r *setupRun) disconnect(agent agents.Agent) error {
+	makePlan := func() (*setup.Plan, error) { return setup.Disconnect(r.sources.Home, agent) }
+	plan, err := makePlan()
 	if err != nil {
 		return err
 	}
 	if plan == nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "Nothing to undo: there is no record of setup in %s.\n", sources.Home)
+		fmt.Fprintf(r.out, "Nothing to undo: there is no record of setup for %s in %s.\n", agent.Title(), agent.Folder())
+		printStillConnected(r.out, r.sources)
 		return nil
 	}
-	if applied, err := review(cmd, plan, flags); err != nil || !applied {
+	fmt.Fprintf(r.out, "%s in %s\n", agent.Title(), agent.Folder())
+	if applied, err := r.review(plan, makePlan); err != nil || !applied {
 		return err
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), "\nDSH is disconnected.")
-	if err := stop(cmd, sources); err != nil {
-		cmd.PrintErrln("No server was stopped:", err)
+	fmt.Fprintf(r.out, "\n%s is disconnected.", agent.Title())
+	if agent.Name() != "dsh" { // which reads its files again by itself
+		fmt.Fprint(r.out, " Restart it if it is open.")
+	}
+	fmt.Fprintln(r.out)
+	if len(setup.Connected(r.sources.Home)) > 0 {
+		printStillConnected(r.out, r.sources)
+	} else if err := stop(r.cmd, r.sources); err != nil {
+		r.cmd.PrintErrln("No server was stopped:", err)
 	}
 	return nil
 }
 
-func findRelease(cmd *cobra.Command, home dsh.Home, version string) (_ dsh.Release, err error) {
-	if version == "" {
-		if version, err = home.InstalledVersion(cmd.Context()); err != nil {
-			return dsh.Release{}, fmt.Errorf("%w; start DSH once, or give --dsh-version", err)
-		}
-	}
-	return dsh.ReleaseOf(version)
-}
-
 // review shows a plan, and applies it if the flags or the user say so.
-func review(cmd *cobra.Command, plan *setup.Plan, flags setupFlags) (applied bool, err error) {
-	out := cmd.OutOrStdout()
-	if plan.Empty() {
-		fmt.Fprintln(out, "\nNothing needs to change.")
+func (r *setupRun) review(plan *setup.Plan, makePlan func() (*setup.Plan, error)) (applied bool, err error) {
+	diff := plan.Diff()
+	if diff == "" {
+		fmt.Fprintln(r.out, "\nNothing needs to change.")
 	} else {
-		fmt.Fprint(out, "\n", plan.Diff())
+		fmt.Fprint(r.out, "\n", diff)
 	}
-	if flags.dryRun {
+	for _, warning := range plan.Warnings {
+		fmt.Fprintln(r.out, "\n"+warning)
+	}
+	if r.dryRun {
 		return false, nil
 	}
-	if !flags.yes && !plan.Empty() {
-		if err := confirm(cmd); err != nil {
-			return false, err
+	if !r.yes && diff != "" {
+		if !r.confirm("Make these changes?") {
+			return false, errDeclined
+		}
+		// An open Claude Code rewrites its file every few seconds, for reasons of its own.
+		if fresh, err := makePlan(); err == nil && fresh != nil && fresh.Diff() == diff {
+			plan = fresh
 		}
 	}
-	return true, plan.Apply(cmd.Context())
+	return true, plan.Apply(r.cmd.Context())
 }
 
-func confirm(cmd *cobra.Command) error {
-	cmd.PrintErr("\nMake these changes? [y/N] ")
+func (r *setupRun) confirm(question string) bool {
+	ctx := r.cmd.Context()
+	if ctx.Err() != nil {
+		return false
+	}
+	r.cmd.PrintErrf("\n%s [y/N] ", question)
 	answers := make(chan string, 1)
 	go func() { // so that Ctrl-C need not wait for a line
-		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+		line, _ := r.in.ReadString('\n')
 		answers <- strings.ToLower(strings.TrimSpace(line))
 	}()
 	select {
 	case answer := <-answers:
-		if answer == "y" || answer == "yes" {
-			return nil
-		}
-	case <-cmd.Context().Done():
+		return answer == "y" || answer == "yes"
+	case <-ctx.Done():
+		return false
 	}
-	return errors.New(`nothing was changed; answer "y", or give --yes`)
-}
-
-func printOutcome(out io.Writer, outcome setup.Outcome) {
-	fmt.Fprintf(out, "\n%s (%s)\n", outcome.Provider, outcome.File)
-	switch {
-	case outcome.Obstacle != "":
-		fmt.Fprintf(out, "  left alone: %s, and run setup again\n", outcome.Obstacle)
-	case outcome.URL == "":
-		fmt.Fprintln(out, "  left alone: none of its models is known to be text-only")
-	default:
-		fmt.Fprintf(out, "  %s -> %s\n  gets descriptions: %s\n", outcome.URL, outcome.Upstream, someOf(outcome.TextOnly))
-		if len(outcome.Seeing) > 0 {
-			fmt.Fprintf(out, "  gets real images: %s\n", someOf(outcome.Seeing))
-		}
-	}
-	if len(outcome.Unknown) > 0 {
-		fmt.Fprintf(out, "  not known to see or not: %s; give each \"input: [text]\" or \"input: [text, image]\", and run setup again\n", someOf(outcome.Unknown))
-	}
-}
-
-func someOf(models []string) string {
-	const shown = 6
-	if len(models) <= shown {
-		return strings.Join(models, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(models[:shown], ", "), len(models)-shown)
 }

@@ -13,6 +13,7 @@ import (
 
 // setupHome is an empty DSH home, whose proxy would listen where server does.
 func setupHome(t *testing.T, server *httptest.Server) dsh.Home {
+	testenv.NoAgents(t)
 	home := dsh.Home(t.TempDir())
 	t.Setenv("DSH_HOME", string(home))
 	t.Setenv("DSH_VISION_LISTEN", server.Listener.Addr().String())
@@ -56,7 +57,7 @@ func TestSetupAsksFirst(t *testing.T) {
 		{"", "status", "not connected", false, false},
 		{" Y\r\n", setup, "Images go to the first of these", true, true},
 		{"", setup, "Nothing needs to change", true, true},
-		{"", "status", "is not running; start DSH", false, true},
+		{"", "status", "is not running; start your agent", false, true},
 		{"", "setup --undo --dry-run", "-      inputModalities: [text, image]", true, true},
 		{"n\n", "setup --undo", "nothing was changed", false, true},
 		{"", "setup --undo --yes", "DSH is disconnected", true, false},

@@ -2,21 +2,25 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 func statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
-		Short: "Say whether the server is running and DSH is connected",
+		Short: "Say whether the server is running and which agents are connected",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return status(cmd) },
 	}
@@ -32,7 +36,7 @@ func status(cmd *cobra.Command) error {
 		server.Listen = likelyListen(sources, "")
 	}
 	row := func(label, format string, args ...any) {
-		fmt.Fprintf(cmd.OutOrStdout(), "%-8s%s\n", label, fmt.Sprintf(format, args...))
+		fmt.Fprintf(cmd.OutOrStdout(), "%-13s%s\n", label, fmt.Sprintf(format, args...))
 	}
 	health, err := server.Find(cmd.Context())
 	if err == nil {
@@ -40,15 +44,10 @@ func status(cmd *cobra.Command) error {
 			daemon.URL(server.Listen), health.Version, health.PID, time.Since(health.Started).Round(time.Second))
 	}
 	if err == nil && health.Version != server.Version {
-		row("", `this is version %s; to use it, run "dsh-vision stop" and start DSH again`, server.Version)
+		row("", `this is version %s; to use it, run "dsh-vision setup"`, server.Version)
 	}
-	switch connection, err := setup.Connected(sources.Home, server.Listen); {
-	case err != nil:
-		row("DSH", "%v", err)
-	case len(connection.Routes) == 0:
-		row("DSH", `not connected; run "dsh-vision setup"`)
-	default:
-		row("DSH", "connected through %s", strings.Join(connection.Routes, ", "))
+	if badSettings == nil {
+		printAgents(cmd.Context(), sources, row)
 	}
 	if server.LastListen() != "" {
 		row("log", "%s", daemon.LogFile(server.Dir))
@@ -62,7 +61,66 @@ func status(cmd *cobra.Command) error {
 		if server.Stopped() {
 			state = "was stopped"
 		}
-		err = fmt.Errorf(`the server for %s %s; start DSH, or run "dsh-vision serve"`, server.Listen, state)
+		err = fmt.Errorf(`the server for %s %s; start your agent, or run "dsh-vision serve"`, server.Listen, state)
 	}
 	return cmp.Or(badSettings, err)
+}
+
+// printAgents has a row for each agent that is found or connected.
+func printAgents(ctx context.Context, sources settings.Sources, row func(label, format string, args ...any)) {
+	known := setup.Known(sources.Home)
+	if len(known) == 0 {
+		row("agents", `not connected; run "dsh-vision setup"`)
+	}
+	for _, agent := range known {
+		label := agent.Title()
+		for _, line := range agentStatus(ctx, sources, agent) {
+			row(label, "%s", line)
+			label = ""
+		}
+	}
+}
+
+// agentStatus calls a provider connected only if its requests reach a route, and
+// names every other one that needs the proxy.
+func agentStatus(ctx context.Context, sources settings.Sources, agent agents.Agent) []string {
+	plan, err := agent.Connect(ctx, agents.Options{Sources: sources})
+	if err != nil {
+		return []string{err.Error()}
+	}
+	s, err := settings.Load(sources)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	mend := fmt.Sprintf(`run "dsh-vision setup %s"`, agent.Name())
+	var routes, lines []string
+	for _, outcome := range plan.Providers {
+		_, routeExists := s.Routes[outcome.Now.Route]
+		switch now := outcome.Now; {
+		case routeExists && len(now.Undeclared) > 0:
+			lines = append(lines, fmt.Sprintf("%s still refuses images for %s; %s", outcome.Label(), agents.SomeOf(now.Undeclared), mend))
+			fallthrough
+		case routeExists:
+			if !slices.Contains(routes, now.Route) {
+				routes = append(routes, now.Route)
+			}
+		case outcome.Obstacle != "":
+			lines = append(lines, fmt.Sprintf("%s is not connected: %s", outcome.Label(), outcome.Obstacle))
+		case now.Bypassed:
+			lines = append(lines, fmt.Sprintf("%s bypasses the proxy and goes straight to %s; %s", outcome.Label(), outcome.Upstream, mend))
+		case outcome.NoNeed != "":
+			lines = append(lines, fmt.Sprintf("%s is left alone: %s", outcome.Label(), outcome.NoNeed))
+		default:
+			lines = append(lines, fmt.Sprintf("%s is not connected; %s", outcome.Label(), mend))
+		}
+	}
+	switch {
+	case len(routes) > 0 && agent.Recorded() != nil && !plan.StartsServer:
+		return append([]string{fmt.Sprintf("points at %s, but no longer starts the server; %s", strings.Join(routes, ", "), mend)}, lines...)
+	case len(routes) > 0:
+		return append([]string{"connected through " + strings.Join(routes, ", ")}, lines...)
+	case len(lines) == 0:
+		return []string{"not connected; " + mend}
+	}
+	return lines
 }

@@ -11,7 +11,7 @@ import (
 func stopCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stop",
-		Short: "Stop the server until DSH next starts",
+		Short: "Stop the server until an agent next starts",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			sources, err := sourcesOf(cmd)

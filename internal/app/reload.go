@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dsh-vision/dsh-vision/internal/setup"
+	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -104,7 +104,7 @@ func (a *App) rebuild(old *Snapshot) (*Snapshot, error) {
 
 func (a *App) stampFiles() string {
 	var stamp []byte
-	for _, path := range append(a.Sources.Files(), setup.RecordFile(a.Sources.Home)) {
+	for _, path := range append(a.Sources.Files(), editor.RecordFiles(a.Sources.Home)...) {
 		if info, err := os.Stat(path); err == nil {
 			stamp = fmt.Append(stamp, path, info.Size(), info.ModTime().UnixNano(), "\n")
 		}

@@ -11,7 +11,7 @@ import (
 
 // rules says which requests the proxy must not simply send where their paths say.
 func (a *App) rules(next *Snapshot) proxy.Rules {
-	rules := proxy.Rules{OriginsUnknown: next.DSHProblem != nil}
+	rules := proxy.Rules{OriginsUnknown: next.DSHProblem != nil, Pins: map[string]proxy.Pin{}}
 	if a.Background {
 		rules.Refusal = next.backgroundRefusal()
 	}
@@ -28,6 +28,13 @@ func (a *App) rules(next *Snapshot) proxy.Rules {
 			key, _ := next.Keys.Lookup(use.APIKeyEnv)
 			origin := url.URL{Scheme: route.URL.Scheme, Host: route.URL.Host}
 			rules.Origins = append(rules.Origins, proxy.Origin{Route: use.Route, URL: origin.String(), Key: key})
+		}
+	}
+	for _, use := range next.Agents {
+		if use.PinnedDigest != "" {
+			rules.Pins[use.Route] = proxy.Pin{Digest: use.PinnedDigest, Refusal: fmt.Sprintf(
+				"this is not the key that was exported with the provider's address when setup ran, so it may be another provider's; "+
+					"export the address and the key that you want and run `dsh-vision setup %[1]s`, or run `dsh-vision setup %[1]s --undo`", use.Agent)}
 		}
 	}
 	return rules

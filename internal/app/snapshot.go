@@ -9,12 +9,15 @@ import (
 	"math"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/time/rate"
 
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/agents/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/discovery"
 	"github.com/dsh-vision/dsh-vision/internal/document"
@@ -50,7 +53,8 @@ type Snapshot struct {
 func (a *App) build(s *settings.Settings, keys settings.Keys) (_ *Snapshot, err error) {
 	next := &Snapshot{Sources: discovery.Sources{Home: a.Sources.Home, Settings: s, Keys: keys}}
 	// Without DSH's files the proxy still works; it only has fewer describers.
-	next.DSH, next.DSHProblem = setup.Connected(next.Home, s.Listen)
+	next.DSH, next.DSHProblem = dsh.Connected(next.Home, s.Listen)
+	next.Agents = setup.Uses(next.Home)
 	next.OCR, err = NewOCR(s)
 	if err != nil {
 		return nil, err
@@ -147,7 +151,7 @@ func (a *App) policy(s *settings.Settings, keys settings.Keys) (*guard.Policy, e
 // hint tells a model how to look again. Claude Code shows only a tool's name until it is
 // searched for. DSH hides its home from the shell, so the command must need no file.
 func (s *Snapshot) hint() string {
-	if !s.Settings.Tool.Minimal {
+	if !s.Settings.Tool.Minimal && !slices.ContainsFunc(s.Agents, func(use editor.Use) bool { return use.Minimal }) {
 		return "If you have the tool see_image, it can look again at this id: to ask, locate, measure, diff or crop."
 	}
 	program := "'" + strings.ReplaceAll(s.Home.Path("bin", "dsh-vision"), "'", `'\''`) + "'"
@@ -161,7 +165,7 @@ func (s *Snapshot) hint() string {
 func (s *Snapshot) fingerprintWith(options chain.Options) [sha256.Size]byte {
 	values := *s.Settings
 	values.Origins, values.Ignored = nil, nil
-	inputs := []any{values, options, s.DSH, s.Proxy.Rules, fmt.Sprint(s.DSHProblem)}
+	inputs := []any{values, options, s.DSH, s.Agents, s.Proxy.Rules, fmt.Sprint(s.DSHProblem)}
 	for _, token := range values.Tokens {
 		secret, _ := s.Keys.Lookup(token.TokenEnv)
 		inputs = append(inputs, secret)

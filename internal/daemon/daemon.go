@@ -54,7 +54,7 @@ func (d Daemon) Find(ctx context.Context) (Health, error) {
 	return health, err
 }
 
-// Start is for when DSH starts. It lifts a Stop and makes sure of a server. One
+// Start is for when an agent starts. It lifts a Stop and makes sure of a server. One
 // that was started in the background is replaced if it is of another version,
 // or lacks something of Needs. One that the user runs by hand is left to them.
 func (d Daemon) Start(ctx context.Context) (Health, error) {

@@ -222,3 +222,19 @@ func TestURL(t *testing.T) {
 		}
 	}
 }
+
+func TestUpgradeReplacesOnlyAServerInTheBackground(t *testing.T) {
+	d := newDaemon(t)
+	if upgraded, err := d.Upgrade(t.Context()); upgraded || err != nil || !isDown(t, d) {
+		t.Fatalf("with no server, Upgrade = %v, %v", upgraded, err)
+	}
+	start(t, d)
+	upgraded, err := d.as(d.Listen, "2").Upgrade(t.Context())
+	if health, _ := d.Find(t.Context()); !upgraded || err != nil || health.Version != "2" {
+		t.Errorf("Upgrade = %v, %v, and version %q runs", upgraded, err, health.Version)
+	}
+	byHand := occupy(t, d, serverOf(d.Home, "0", func() { t.Error("the user's own server was stopped") }))
+	if upgraded, err := byHand.Upgrade(t.Context()); upgraded || err != nil {
+		t.Errorf("with the user's own server, Upgrade = %v, %v", upgraded, err)
+	}
+}

@@ -13,7 +13,7 @@ const (
 	slowestCheck = 8 * time.Second
 )
 
-// Keeper keeps the server up for as long as one DSH runs.
+// Keeper keeps the server up for as long as one agent runs.
 type Keeper struct {
 	// Load returns the daemon as the settings now describe it.
 	Load func() (Daemon, error)
@@ -65,7 +65,7 @@ func (k *Keeper) check(ctx context.Context) error {
 	}
 	if health.Version != daemon.Version {
 		k.Log.Warn(fmt.Sprintf(`dsh-vision: the server on %s was started by hand and is version %s, not %s; `+
-			`run "dsh-vision stop" and start DSH again`, daemon.Listen, health.Version, daemon.Version))
+			`run "dsh-vision stop" and start the agent again`, daemon.Listen, health.Version, daemon.Version))
 	}
 	if err := k.Started(ctx, daemon.Listen); err != nil {
 		return err

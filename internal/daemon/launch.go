@@ -26,8 +26,13 @@ type launchRecord struct {
 	Needs []string `json:"needs"`
 }
 
-func (r launchRecord) had(needs []string) bool {
-	return !slices.ContainsFunc(hashes(needs), func(need string) bool { return !slices.Contains(r.Needs, need) })
+func (r launchRecord) had(needs []string) bool { return containsAll(r.Needs, hashes(needs)) }
+
+// coveredBy reports whether an environment has all that the server needed.
+func (r launchRecord) coveredBy(env []string) bool { return containsAll(hashes(env), r.Needs) }
+
+func containsAll(all, some []string) bool {
+	return !slices.ContainsFunc(some, func(one string) bool { return !slices.Contains(all, one) })
 }
 
 func hashes(entries []string) []string {

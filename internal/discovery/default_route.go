@@ -21,7 +21,7 @@ func (s Sources) ofDefaultRoute() []chain.Describer {
 	}
 	// An upstream that nobody set may not be the server's, which can have had --upstream.
 	chosen := s.Settings.Origins["routes.default.upstream"].Layer != settings.FromDefault
-	asWritten, _ := s.Home.Providers() // setup.Connected has reported any error
+	asWritten, _ := s.Home.Providers() // doctor reports any error
 	for _, provider := range asWritten {
 		name, below := settings.RouteAt(provider.BaseURL, s.Settings.Listen)
 		if name == settings.DefaultRoute && provider.API != "" && (chosen || provider.Name == dsh.DeepSeekProvider) {

@@ -8,8 +8,9 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
+	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
-	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/proxy"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -21,12 +22,14 @@ type Sources struct {
 	Settings *settings.Settings
 	Keys     settings.Keys
 	// DSH is how DSH is connected.
-	DSH setup.Connection
+	DSH dshagent.Connection
+	// Agents is how the other agents are.
+	Agents []editor.Use
 }
 
 // ChainOptions returns every describer, and the mode that chooses among them.
 func (s Sources) ChainOptions() chain.Options {
-	options := chain.Options{Routes: s.Settings.Routes, DSHRoutes: s.DSH.Routes, OfDefaultRoute: s.ofDefaultRoute()}
+	options := chain.Options{Routes: s.Settings.Routes, DSHRoutes: s.DSH.Routes, OfDefaultRoute: append(s.ofDefaultRoute(), s.ofAgents()...)}
 	if s.Settings.Mode == settings.ModeSpecified {
 		options.Specified = s.Settings.Model
 	}

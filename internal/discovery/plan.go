@@ -16,10 +16,10 @@ import (
 func (s Sources) Explain(ctx context.Context, plan chain.Plan, ocrEngine string) []string {
 	var lines, ollama []string
 	for _, d := range plan.Models(ctx) {
-		line := d.Name + " at " + cmp.Or(d.Address(), d.Config.API)
+		line := explain(d)
 		switch {
 		case d.Unusable != nil:
-			lines = append(lines, fmt.Sprintf("%s, which will fail: %s. %s.", d.Name, d.Unusable.Cause, d.Unusable.Remedy))
+			lines = append(lines, line)
 		case d.Origin == chain.FromRoute: // the routes are listed below
 		case d.Origin == chain.FromOllama:
 			ollama = append(ollama, line)
@@ -36,10 +36,39 @@ func (s Sources) Explain(ctx context.Context, plan chain.Plan, ocrEngine string)
 	}
 	lines = append(lines, ollama...)
 	if plan.OCR {
-		lines = append(lines, ocrEngine+" OCR, on this machine")
+		lines = append(lines, explainOCR(ocrEngine))
 	}
 	return lines
 }
+
+// ExplainRoute is Explain for the requests on one route. It also reports whether
+// no vision model was found for them, where one was looked for.
+func (s Sources) ExplainRoute(ctx context.Context, describers *chain.Chain, name, ocrEngine string) (lines []string, noneFound bool) {
+	upstream := s.Settings.Routes[name].Upstream
+	plan := describers.Plan(chain.Caller{Route: name, Upstream: upstream, Provider: backend.Config{BaseURL: upstream}})
+	models := plan.Models(ctx)
+	for i, d := range models {
+		switch {
+		case d.Origin != chain.FromRoute:
+			lines = append(lines, explain(d))
+		case !slices.ContainsFunc(models[:i], func(earlier chain.Describer) bool { return earlier.Source() == d.Source() }):
+			lines = append(lines, explain(d)+", with the agent's own key")
+		}
+	}
+	if plan.OCR {
+		lines = append(lines, explainOCR(ocrEngine))
+	}
+	return lines, plan.Discovers && len(models) == 0
+}
+
+func explain(d chain.Describer) string {
+	if d.Unusable != nil {
+		return fmt.Sprintf("%s, which will fail: %s. %s.", d.Name, d.Unusable.Cause, d.Unusable.Remedy)
+	}
+	return d.Name + " at " + cmp.Or(d.Address(), d.Config.API)
+}
+
+func explainOCR(engine string) string { return engine + " OCR, on this machine" }
 
 // OfRoutes yields each route's name with the models that only its requests can reach.
 func (s Sources) OfRoutes() iter.Seq2[string, chain.Describer] {

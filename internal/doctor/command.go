@@ -7,8 +7,10 @@ import (
 	"os"
 	"slices"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -20,13 +22,25 @@ func Running(health daemon.Health, url string) Check {
 // Run is the doctor command. The keys that count are the server's and not the
 // shell's, so it has the server examine itself, by ask, if there is one.
 func Run(ctx context.Context, sources settings.Sources, server daemon.Daemon, ask func(ctx context.Context, listen string) (Report, error)) Report {
+	report := examine(ctx, sources, server, ask)
+	// For the other agents it is the reverse: this shell's variables and folder count.
+	if s, err := settings.Load(sources); err == nil {
+		others := slices.DeleteFunc(setup.Known(sources.Home), func(agent agents.Agent) bool { return agent.Name() == "dsh" })
+		report.Checks = slices.DeleteFunc(report.Checks, func(check Check) bool { return check.Topic == Agents })
+		report.Checks = append(report.Checks, checkOthers(ctx, others, sources, s)...)
+	}
+	return report
+}
+
+func examine(ctx context.Context, sources settings.Sources, server daemon.Daemon, ask func(ctx context.Context, listen string) (Report, error)) Report {
 	health, err := server.Find(ctx)
 	if err != nil {
 		return alone(ctx, sources, unreached(server, err))
 	}
 	var ofServer []Check
 	if health.Version != server.Version {
-		ofServer = append(ofServer, Server.found(Fault, "The server is version %s, but this command is %s", health.Version, server.Version).remedy(restart))
+		ofServer = append(ofServer, Server.found(Fault, "The server is version %s, but this command is %s", health.Version, server.Version).
+			remedy("Run `dsh-vision setup`, which installs this version; restart a server that you run by hand"))
 	}
 	report, err := ask(ctx, server.Listen)
 	if err != nil {
@@ -35,7 +49,7 @@ func Run(ctx context.Context, sources settings.Sources, server daemon.Daemon, as
 	for i, check := range report.Checks {
 		if check.Topic == Keys && check.Level != OK && os.Getenv(check.Subject) != "" {
 			report.Checks[i] = Keys.found(Warning, "Set in this shell, but the server does not have it").about(check.Subject).
-				remedy("Run `dsh-vision stop`, then start DSH or `dsh-vision serve` from this shell")
+				remedy("Run `dsh-vision stop`, then start your agent or `dsh-vision serve` from this shell")
 		}
 	}
 	report.Checks = append(report.Checks, ofServer...)
@@ -43,7 +57,7 @@ func Run(ctx context.Context, sources settings.Sources, server daemon.Daemon, as
 }
 
 func unreached(server daemon.Daemon, err error) Check {
-	const start = "Start DSH, or run `dsh-vision serve`"
+	const start = "Start your agent, or run `dsh-vision serve`"
 	switch output, noOutput := os.Stat(server.OutputFile()); {
 	case !errors.Is(err, daemon.ErrDown):
 		return Server.found(Fault, "%s", err).remedy("Free the address, or give dsh-vision another")
@@ -78,7 +92,8 @@ func unopened(ctx context.Context, sources settings.Sources, problem error) Repo
 	s, err := settings.Load(sources)
 	if err == nil {
 		version, _ := sources.Home.InstalledVersion(ctx) // empty if there is no DSH
-		report.Checks, report.Origins = append(report.Checks, checkDSH(sources, s, version, nil)...), originsOf(s)
+		ofDSH, _ := checkDSH(ctx, sources, s, version)
+		report.Checks, report.Origins = append(report.Checks, ofDSH...), originsOf(s)
 	} else {
 		s = settings.Defaults()
 		report.Checks = append(report.Checks, DSH.found(Note, "Not checked until that is corrected"))

@@ -1,4 +1,4 @@
-// Package doctor checks the whole path of an image, from DSH to the describers,
+// Package doctor checks the whole path of an image, from the agent to the describers,
 // and gives a remedy for each fault. The command and the console both show it.
 package doctor
 
@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/ocr"
 )
 
@@ -31,8 +32,9 @@ func (d *Doctor) Look(ctx context.Context) Report {
 	return d.report(ctx, false)
 }
 
-// Examine is Look with nothing taken on trust: it asks DSH for its version, and
-// has OCR and each describer that the mode allows read a generated image.
+// Examine is Look with nothing taken on trust: it asks DSH for its version and its
+// provider for its models, and has OCR and each describer that the mode allows
+// read a generated image.
 func (d *Doctor) Examine(ctx context.Context) Report {
 	_ = d.app.Reload() // Problem has any error
 	return d.report(ctx, true)
@@ -40,24 +42,33 @@ func (d *Doctor) Examine(ctx context.Context) Report {
 
 func (d *Doctor) report(ctx context.Context, thorough bool) Report {
 	snapshot := d.app.Current()
-	var ofDSH, ofDescribers, ofOCR []Check
+	var ofAgents, ofDescribers, ofOCR []Check
 	var slow sync.WaitGroup
 	slow.Go(func() {
-		ofDSH = checkDSH(d.app.Sources, snapshot.Settings, d.versionOfDSH(ctx, thorough), snapshot.DSHProblem)
+		ofAgents = d.checkAgents(ctx, snapshot, thorough)
 	})
 	slow.Go(func() { ofDescribers = d.checkDescribers(ctx, snapshot, thorough) })
 	slow.Go(func() { ofOCR = d.checkOCR(ctx, snapshot, thorough) })
 	slow.Wait()
 	return Report{
-		Checks:  slices.Concat(d.checkSettings(snapshot), ofDSH, checkKeys(snapshot), ofDescribers, ofOCR, []Check{d.checkStore(ctx, snapshot)}),
+		Checks:  slices.Concat(d.checkSettings(snapshot), ofAgents, checkKeys(snapshot), ofDescribers, ofOCR, []Check{d.checkStore(ctx, snapshot)}),
 		Origins: originsOf(snapshot.Settings),
 	}
+}
+
+func (d *Doctor) checkAgents(ctx context.Context, snapshot *app.Snapshot, thorough bool) []Check {
+	sources, s := d.app.Sources, snapshot.Settings
+	checks, providers := checkDSH(ctx, sources, s, d.versionOfDSH(ctx, thorough))
+	if thorough {
+		checks = append(checks, checkListings(ctx, snapshot, providers)...)
+	}
+	return append(checks, checkOthers(ctx, setup.Others(sources.Home), sources, s)...)
 }
 
 // versionOfDSH runs DSH only if asked to, or once if it has left no trace.
 func (d *Doctor) versionOfDSH(ctx context.Context, thorough bool) string {
 	home := d.app.Sources.Home
-	last := home.LastVersion()
+	last := home.Version()
 	return d.dshVersion.get(last, thorough, func() string {
 		if last != "" && !thorough {
 			return last

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
@@ -28,6 +30,7 @@ func newHome(t *testing.T, text string) settings.Sources {
 	t.Setenv("DSH_VISION_UPSTREAM", testenv.Nowhere)
 	t.Setenv("DEEPSEEK_BASE_URL", testenv.Nowhere)
 	t.Setenv("DEEPSEEK_API_KEY", "")
+	testenv.NoAgents(t)
 	sources := settings.Sources{Home: dsh.Home(t.TempDir())}
 	testenv.Write(t, sources.File(), text)
 	return sources
@@ -154,6 +157,19 @@ func TestLookingAsksDSHForItsVersionOnce(t *testing.T) {
 	}
 }
 
+func connect(t *testing.T, sources settings.Sources, name, dshVersion string) {
+	t.Helper()
+	all := setup.Agents(sources.Home, dshVersion)
+	agent := all[slices.IndexFunc(all, func(agent agents.Agent) bool { return agent.Name() == name })]
+	plan, err := setup.Connect(t.Context(), agent, setup.Options{Sources: sources, Executable: sources.File()})
+	if err == nil {
+		err = plan.Apply(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestChangesAfterSetup(t *testing.T) {
 	ran := func(t *testing.T, home dsh.Home, version string) {
 		testenv.Write(t, home.Path("profiles", "node_modules", "@deepseek-ai", "dsh", "package.json"), `{"version":"`+version+`"}`)
@@ -170,26 +186,72 @@ func TestChangesAfterSetup(t *testing.T) {
 		words  string
 	}{
 		"none":            {func(*testing.T, dsh.Home) {}, OK, "Setup is up to date for DSH 0.1.1"},
-		"a newer DSH":     {func(t *testing.T, home dsh.Home) { ran(t, home, "0.1.5") }, Warning, "hides these models of DSH 0.1.5: deepseek-flash"},
+		"a newer DSH":     {func(t *testing.T, home dsh.Home) { ran(t, home, "0.1.5") }, Warning, "hides these models of DSH's: deepseek-flash"},
 		"an unknown DSH":  {func(t *testing.T, home dsh.Home) { ran(t, home, "9.0.0") }, Warning, "newer than this dsh-vision knows"},
 		"a new model":     {edit("  models:\n", "  models:\n    - id: brand-new\n"), Warning, "still refuses images for brand-new"},
-		"another address": {edit("127.0.0.1:3081", "127.0.0.1:1"), Fault, "None of DSH's providers points at"},
+		"another address": {edit("127.0.0.1:3081", "127.0.0.1:1"), Fault, "Bypasses the proxy"},
 		"a lost route":    {edit("127.0.0.1:3081", "127.0.0.1:3081/r/gone"), Fault, "the route gone, which does not exist"},
-		"a lost link":     {func(_ *testing.T, home dsh.Home) { os.Remove(setup.LinkPath(home)) }, Fault, "DSH cannot start the server"},
+		"a lost program":  {func(_ *testing.T, home dsh.Home) { os.Remove(agents.ProgramPath(home)) }, Fault, "DSH cannot start the server"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			sources := newHome(t, "describers: []\n")
 			ran(t, sources.Home, "0.1.1")
-			release, _ := dsh.ReleaseOf("0.1.1")
-			plan, err := setup.Connect(setup.Options{Sources: sources, Release: release, Executable: sources.File()})
-			if err == nil {
-				err = plan.Apply(t.Context())
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
+			connect(t, sources, "dsh", "0.1.1")
 			c.change(t, sources.Home)
 			expect(t, open(t, sources).Look(t.Context()), c.level, c.words)
 		})
 	}
+}
+
+func TestAProfileThatIsNotConnectedIsNamed(t *testing.T) {
+	sources := newHome(t, "describers: []\n")
+	connect(t, sources, "dsh", "0.2.2")
+	testenv.Write(t, sources.Home.Path("profiles", "desktop", "cordis.patch.yml"), "[]\n")
+	report := open(t, sources).Look(t.Context())
+	expect(t, report, OK, "deepseek-official [web]: Connected")
+	expect(t, report, Warning, "deepseek-official [desktop]: Not connected")
+}
+
+func TestTheListThatSetupWroteIsComparedWithTheProvidersOwn(t *testing.T) {
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/models" || r.Header.Get("Authorization") != "Bearer its-key" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprint(w, `{"data": [{"id": "deepseek-v5"}, {"id": "deepseek-v4-pro", "input_modalities": ["text", "image"]}]}`)
+	}))
+	defer provider.Close()
+	sources := newHome(t, "describers: []\n")
+	t.Setenv("PATH", t.TempDir())
+	t.Setenv("DEEPSEEK_BASE_URL", provider.URL+"/anthropic")
+	t.Setenv("DEEPSEEK_API_KEY", "its-key")
+	connect(t, sources, "dsh", "0.2.2")
+	report := open(t, sources).Examine(t.Context())
+	expect(t, report, Warning, "DSH's list lacks: deepseek-v5")
+	expect(t, report, Warning, "does not list these models of DSH's: deepseek-flash")
+	expect(t, report, Warning, "says that they see: deepseek-v4-pro")
+}
+
+func TestABypassOfAnotherAgentIsAFault(t *testing.T) {
+	sources := newHome(t, "describers: []\n")
+	t.Setenv("PATH", t.TempDir())
+	claudeSettings := filepath.Join(os.Getenv("HOME"), ".claude", "settings.json")
+	switchTo := func(host string) {
+		testenv.Write(t, claudeSettings, `{"env": {"ANTHROPIC_BASE_URL": "https://`+host+`"}}`)
+	}
+	fromShell := func() Report {
+		return Run(t.Context(), sources, daemon.Daemon{Listen: strings.TrimPrefix(testenv.Nowhere, "http://"), Dir: t.TempDir()}, nil)
+	}
+	switchTo("a.test")
+	expect(t, fromShell(), Warning, "Claude Code is not connected")
+	t.Setenv("ANTHROPIC_BASE_URL", "http://127.0.0.1:3081/anthropic")
+	expect(t, fromShell(), Fault, "images go straight to https://a.test; Run `dsh-vision setup claude`")
+
+	connect(t, sources, "claude", "")
+	expect(t, fromShell(), OK, "Connected, and passed on to https://a.test")
+	switchTo("b.test")
+	expect(t, open(t, sources).Look(t.Context()), Fault, "images go straight to https://b.test")
+	connect(t, sources, "claude", "")
+	testenv.Write(t, filepath.Join(os.Getenv("HOME"), ".claude.json"), "{}")
+	expect(t, fromShell(), Fault, "Claude Code no longer has the tool")
 }

@@ -27,6 +27,7 @@ const (
 	Server     Topic = "server"
 	Settings   Topic = "settings"
 	DSH        Topic = "dsh"
+	Agents     Topic = "agents"
 	Keys       Topic = "keys"
 	Describers Topic = "describers"
 	OCR        Topic = "ocr"
@@ -37,7 +38,7 @@ var headings = []struct {
 	topic Topic
 	text  string
 }{
-	{Server, "Server"}, {Settings, "Settings"}, {DSH, "DSH"}, {Keys, "Keys"},
+	{Server, "Server"}, {Settings, "Settings"}, {DSH, "DSH"}, {Agents, "Other agents"}, {Keys, "Keys"},
 	{Describers, "Describers, in order"}, {OCR, "OCR"}, {Store, "Store"},
 }
 

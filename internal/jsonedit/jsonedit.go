@@ -228,7 +228,7 @@ func (d *Doc) render(value any, indent string, multiline bool) string {
 	_ = encoder.Encode(value) // a failure leaves text that load rejects
 	text := bytes.TrimSpace(encoded.Bytes())
 	if multiline {
-		text = bytes.TrimSpace(pretty.PrettyOptions(text, &pretty.Options{Width: 100, Indent: d.indentStep()}))
+		text = bytes.TrimSpace(pretty.PrettyOptions(text, &pretty.Options{Width: 40, Indent: d.indentStep()}))
 	}
 	return strings.ReplaceAll(string(text), "\n", d.newline()+indent)
 }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/natefinch/atomic"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
@@ -24,58 +27,63 @@ func (p *Plan) Apply(ctx context.Context) error {
 	if err := p.write(ctx); err != nil {
 		return err
 	}
-	// Only now are the locks gone that would keep a folder from being empty.
-	for _, e := range p.edits {
-		if e.after == nil && filepath.Dir(e.file) != string(p.home) {
-			_ = remove(e.file)
+	if p.program.path != "" && p.program.source == "" {
+		if err := p.program.uninstall(); err != nil {
+			return err
 		}
+		p.pruneAbove(p.program.path)
 	}
-	if p.link.path != "" && p.link.target == "" {
-		return remove(p.link.path)
+	// Only now are the locks gone that would keep a folder from being empty.
+	for _, e := range p.Edits {
+		if e.After == nil {
+			p.pruneAbove(e.File)
+		}
 	}
 	return nil
 }
 
+// pruneAbove deletes the empty folders between a file and DSH's home.
+func (p *Plan) pruneAbove(file string) {
+	inHome := string(p.home) + string(filepath.Separator)
+	for folder := filepath.Dir(file); strings.HasPrefix(folder, inHome); folder = filepath.Dir(folder) {
+		if info, err := os.Lstat(folder); err != nil || !info.IsDir() || os.Remove(folder) != nil {
+			return
+		}
+	}
+}
+
 func (p *Plan) write(ctx context.Context) error {
-	for _, e := range p.edits {
-		path := p.lockFile(e.file)
+	for _, e := range p.Edits {
+		path := cmp.Or(e.Lock, e.File+".lock")
 		if err := lock(ctx, path); err != nil {
 			return err
 		}
 		defer os.Remove(path)
-		text, err := dsh.ReadFile(e.file)
+		text, err := dsh.ReadFile(e.File)
 		if err != nil {
 			return err
 		}
-		if !sameFile(text, e.before) {
-			return fmt.Errorf("%s has changed since it was read; nothing was written, so run the command again", e.file)
+		if !agents.SameFile(text, e.Before) {
+			return fmt.Errorf("%s has changed since it was read; nothing was written, so run the command again", e.File)
 		}
 	}
-	if p.link.target != "" {
-		if err := p.link.make(); err != nil {
-			return fmt.Errorf("link %s: %w", p.link.path, err)
+	if p.InstallsProgram() {
+		if err := p.program.install(); err != nil {
+			return fmt.Errorf("install %s: %w", p.program.path, err)
 		}
 	}
-	for i, e := range p.edits {
-		if err := replace(e.file, e.after); err != nil {
-			for _, done := range slices.Backward(p.edits[:i]) {
-				err = errors.Join(err, replace(done.file, done.before))
+	for i, e := range p.Edits {
+		if err := replace(e.File, e.After); err != nil {
+			for _, done := range slices.Backward(p.Edits[:i]) {
+				err = errors.Join(err, replace(done.File, done.Before))
 			}
-			return fmt.Errorf("write %s: %w", e.file, err)
+			return fmt.Errorf("write %s: %w", e.File, err)
 		}
 	}
 	return nil
 }
 
-// lockFile names the file that DSH creates while it writes file.
-func (p *Plan) lockFile(file string) string {
-	if dsh.IsPatchFile(file) && file != p.home.PatchFile() {
-		file = filepath.Join(filepath.Dir(file), "package.json") // one lock for a whole profile
-	}
-	return file + ".lock"
-}
-
-// lock takes a lock in DSH's way: whoever creates the file holds it.
+// lock takes a lock in the way of DSH and Claude Code: whoever creates the file holds it.
 func lock(ctx context.Context, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -93,7 +101,7 @@ func lock(ctx context.Context, path string) error {
 		}
 		select {
 		case <-ctx.Done():
-			return fmt.Errorf("%s says that another program is writing the settings; if DSH is not running, delete that file and try again", path)
+			return fmt.Errorf("%s says that another program is writing the settings; if the agent is not running, delete it and try again", path)
 		case <-time.After(20 * time.Millisecond):
 		}
 	}

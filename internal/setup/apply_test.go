@@ -2,11 +2,14 @@ package setup
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 )
 
 func TestApplyWaitsForDSHsLock(t *testing.T) {
@@ -37,9 +40,9 @@ func TestAnEditMadeWhileAskingIsNotOverwritten(t *testing.T) {
 func TestAFailedWriteTakesBackTheOthers(t *testing.T) {
 	h := newHome(t, "0.1.1-rc.2", files{homePatch: "[]\n"})
 	plan := h.plan()
-	plan.link = link{}
+	plan.program = programChange{}
 	// Its lock's name fits in a folder, and its temporary file's does not.
-	plan.edits = append(plan.edits, edit{file: h.Path(strings.Repeat("n", 250)), after: []byte("x")})
+	plan.Edits = append(plan.Edits, agents.Edit{File: h.Path(strings.Repeat("n", 250)), After: []byte("x")})
 	if err := plan.Apply(t.Context()); err == nil || !strings.HasPrefix(err.Error(), "write ") {
 		t.Errorf("got %v", err)
 	}
@@ -60,18 +63,31 @@ func TestALinkedFileStaysLinkedAndKeepsItsMode(t *testing.T) {
 }
 
 func TestAProgramThatTheUserInstalledStays(t *testing.T) {
-	installed := files{filepath.ToSlash(LinkPath("")): "theirs"}
+	installed := files{filepath.ToSlash(agents.ProgramPath("")): "theirs"}
 	h := newHome(t, "0.1.1-rc.2", installed)
 	h.setUp()
 	h.undo()
 	h.same(installed, h.all())
 }
 
-func TestAProgramFromGoRunIsCopied(t *testing.T) {
+func TestTheProgramIsACopyThatALaterSetupReplaces(t *testing.T) {
 	h := newHome(t, "0.1.1-rc.2", nil)
-	h.options.Executable = filepath.Join(t.TempDir(), "go-build1")
-	h.must(os.WriteFile(h.options.Executable, []byte("built"), 0o700))
+	program := h.name(agents.ProgramPath(h.Home))
 	h.setUp()
 	h.must(os.Remove(h.options.Executable))
-	h.same("built", h.read(nameIn(h.Home, LinkPath(h.Home))))
+	h.same("program", h.read(program))
+
+	h.must(os.WriteFile(h.options.Executable, []byte("upgraded"), 0o700))
+	h.same(true, h.setUp().InstallsProgram())
+	h.same("upgraded", h.read(program))
+}
+
+func TestTheLinkOfAnEarlierReleaseBecomesACopy(t *testing.T) {
+	h := newHome(t, "0.1.1-rc.2", nil)
+	program := agents.ProgramPath(h.Home)
+	h.setUp()
+	h.must(errors.Join(os.Remove(program), os.Symlink(h.options.Executable, program)))
+	h.setUp()
+	h.must(os.Remove(h.options.Executable))
+	h.same("program", h.read(h.name(program)))
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
+	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -29,17 +31,15 @@ const (
 type home struct {
 	*testing.T
 	dsh.Home
+	agent   agents.Agent
 	options Options
 }
 
 func newHome(t *testing.T, version string, contents files) *home {
 	t.Setenv("DEEPSEEK_BASE_URL", "")
-	release, err := dsh.ReleaseOf(version)
-	if err != nil {
-		t.Fatal(err)
-	}
 	h := &home{T: t, Home: dsh.Home(t.TempDir())}
-	h.options = Options{Sources: settings.Sources{Home: h.Home}, Release: release, Executable: filepath.Join(t.TempDir(), "dsh-vision")}
+	h.agent = dshagent.Agent{Home: h.Home, Version: version}
+	h.options = Options{Sources: settings.Sources{Home: h.Home}, Executable: filepath.Join(t.TempDir(), "dsh-vision")}
 	h.must(os.WriteFile(h.options.Executable, []byte("program"), 0o700))
 	for name, text := range contents {
 		h.write(name, text)
@@ -58,6 +58,13 @@ func (h *home) write(name, text string) {
 	testenv.Write(h, h.Path(name), text)
 }
 
+// name is a file's path in the home.
+func (h *home) name(path string) string {
+	name, err := filepath.Rel(string(h.Home), path)
+	h.must(err)
+	return filepath.ToSlash(name)
+}
+
 func (h *home) read(name string) string { return h.all()[name] }
 
 // edit changes a file as its user would.
@@ -74,7 +81,7 @@ func (h *home) all() files {
 	h.must(filepath.WalkDir(string(h.Home), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			text, _ := os.ReadFile(path)
-			all[nameIn(h.Home, path)] = string(text)
+			all[h.name(path)] = string(text)
 		}
 		return err
 	}))
@@ -88,7 +95,7 @@ func (h *home) value(name string) (value any) {
 
 func (h *home) plan() *Plan {
 	h.Helper()
-	plan, err := Connect(h.options)
+	plan, err := Connect(h.Context(), h.agent, h.options)
 	h.must(err)
 	return plan
 }
@@ -97,22 +104,22 @@ func (h *home) setUp() *Plan {
 	h.Helper()
 	plan := h.plan()
 	h.must(plan.Apply(h.Context()))
-	if again := h.plan(); len(again.edits) > 0 || !again.Empty() {
-		h.Fatalf("a second run would write %d files:\n%s", len(again.edits), again.Diff())
+	if again := h.plan(); len(again.Edits) > 0 || again.Diff() != "" {
+		h.Fatalf("a second run would write %d files:\n%s", len(again.Edits), again.Diff())
 	}
 	return plan
 }
 
 func (h *home) undo() {
 	h.Helper()
-	plan, err := Disconnect(h.Home)
+	plan, err := Disconnect(h.Home, h.agent)
 	h.must(err)
 	h.must(plan.Apply(h.Context()))
 }
 
-func (h *home) connection() Connection {
+func (h *home) connection() dshagent.Connection {
 	h.Helper()
-	connection, err := Connected(h.Home, listen)
+	connection, err := dshagent.Connected(h.Home, listen)
 	h.must(err)
 	return connection
 }

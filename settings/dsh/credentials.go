@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -15,14 +14,9 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
-// Credentials returns the keys that DSH has stored, by name: those of its
-// credentials file over those of the home's .env. The parser's own message can
-// quote a key, so its errors never include that.
+// Credentials returns the keys of DSH's credentials file, by name. The parser's
+// own message can quote a key, so its errors never include that.
 func (h Home) Credentials() (map[string]string, error) {
-	keys, err := h.DotEnv()
-	if err != nil {
-		return nil, err
-	}
 	text, err := ReadFile(h.credentialsFile())
 	if err != nil {
 		return nil, err
@@ -35,12 +29,12 @@ func (h Home) Credentials() (map[string]string, error) {
 	if refs := doc.Get("refs"); doc.Get("version") != nil && (refs == nil || refs.Kind == yaml.MappingNode) {
 		stored = refs // DSH 0.1.1 and later
 	}
+	keys := map[string]string{}
 	for name, value := range yamledit.Fields(stored) {
 		if key := yamledit.Text(value); key != "" {
 			keys[name] = key
 		}
 	}
-	maps.DeleteFunc(keys, func(_, key string) bool { return key == "" })
 	return keys, nil
 }
 

@@ -50,12 +50,18 @@ func TestFilesCoverEveryProfile(t *testing.T) {
 }
 
 func TestCredentials(t *testing.T) {
-	const dotEnv = "\ufeff# keys\r\nstray words\r\nA=from-env\r\nexport B=\"b b\"\r\nC=from-env\r\nD=\r\nE-1 = x$Y # note\r\n"
 	for _, stored := range []string{"A: a\nC: ''\n", "version: 1\nrefs:\n  A: a\nrecords: {x: {key: y}}\n", "version: '1'\nrefs: {A: a}"} {
-		got, err := newHome(t, files{".env": dotEnv, ".credentials.yaml": stored}).Credentials()
-		if diff := cmp.Diff(files{"A": "a", "B": "b b", "C": "from-env", "E-1": "x$Y"}, got); err != nil || diff != "" {
+		got, err := newHome(t, files{".credentials.yaml": stored}).Credentials()
+		if diff := cmp.Diff(files{"A": "a"}, got); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", stored, err, diff)
 		}
+	}
+}
+
+func TestDotEnv(t *testing.T) {
+	got, err := newHome(t, files{".env": "\ufeff# keys\r\nstray words\r\nA=a\r\nexport B=\"b b\"\r\nD=\r\nE-1 = x$Y # note\r\n"}).DotEnv()
+	if diff := cmp.Diff(files{"A": "a", "B": "b b", "D": "", "E-1": "x$Y"}, got); err != nil || diff != "" {
+		t.Errorf("%v %s", err, diff)
 	}
 }
 
@@ -138,7 +144,7 @@ func TestABadFileIsNamed(t *testing.T) {
 }
 
 func TestReleaseOf(t *testing.T) {
-	for version, since := range (files{"0.1.0-rc.8": "0.1.0-rc.8", "0.1.0-rc.10": "0.1.0-rc.8", "0.1.1-rc.2": "0.1.1-0", "0.1.7": "0.1.7-0", "1.0.0": "0.1.7-0"}) {
+	for version, since := range (files{"0.1.0-rc.8": "0.1.0-rc.8", "0.1.0-rc.10": "0.1.0-rc.8", "0.1.1-rc.2": "0.1.1-0", "0.1.7": "0.1.7-0", "0.2.2-rc.1": "0.2.1-alpha.3", "1.0.0": "0.2.1-alpha.3"}) {
 		release, err := ReleaseOf(version)
 		if err != nil || release.Since != since || release.Unchecked() != (version == "1.0.0") {
 			t.Errorf("%s: got %s, unchecked %v, %v", version, release.Since, release.Unchecked(), err)
@@ -164,6 +170,26 @@ func TestInstalledVersion(t *testing.T) {
 		t.Setenv("PATH", string(home))
 		if got, err := home.InstalledVersion(t.Context()); got != want || (err != nil) != (want == "") {
 			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}
+
+func TestTheLayoutTellsTheVersion(t *testing.T) {
+	const oldLink, record = `{"version": "0.1.1"}`, "dsh-vision/setup.json"
+	for name, test := range map[string]struct {
+		files
+		want string
+	}{
+		"never run":                    {files{"settings.yaml": ""}, ""},
+		"linked":                       {files{manifest: oldLink, "profiles/web/package.json": "{}"}, "0.1.1"},
+		"run, with no link":            {files{"profiles/web/package.json": "{}"}, "0.2.1"},
+		"a leftover link":              {files{manifest: oldLink, "settings.yaml.imported": ""}, "0.2.1"},
+		"a leftover link, and the app": {files{manifest: oldLink, "profiles/desktop/package.json": "{}"}, "0.2.1"},
+		"given to setup":               {files{manifest: oldLink, record: `{"dshVersion": "0.1.7", "dshLayout": "0.1.1"}`}, "0.1.7"},
+		"upgraded since setup":         {files{manifest: `{"version": "0.1.5"}`, record: `{"dshVersion": "0.1.1", "dshLayout": "0.1.1"}`}, "0.1.5"},
+	} {
+		if got := newHome(t, test.files).Version(); got != test.want {
+			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}
 }

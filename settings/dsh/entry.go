@@ -3,7 +3,6 @@ package dsh
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -78,6 +77,9 @@ func (c Config) Entries(release Release) []Entry {
 }
 
 func (c Config) profileEntries(profile string, adapter Adapter, release Release) []Entry {
+	if ProfileOf(profile) == desktopProfile && !release.ProfilePatches {
+		release = newestRelease() // the app brings its own DSH, whatever is on PATH
+	}
 	layers, enabled := c.layers(profile, adapter)
 	if !enabled {
 		return nil
@@ -110,19 +112,19 @@ func (c Config) profileEntries(profile string, adapter Adapter, release Release)
 }
 
 // defaultFile is where settings go for a profile that has none for DeepSeek.
-// It is "" for a profile of the user's own, whose bundles may configure it.
+// It is "" for a profile whose bundles may configure it.
 func (c Config) defaultFile(profile string, release Release) string {
 	// settings.yaml would also override the rows of other profiles.
 	rows := slices.ContainsFunc(c.Home.profilePatchFiles(), func(file string) bool {
 		return c.Docs[file] != nil && Section(c.Docs[file], DeepSeek) != nil
 	})
-	if !release.ProfilePatches && !rows {
+	switch {
+	case !hasPlainAdapter(profile):
+		return ""
+	case !release.ProfilePatches && !rows:
 		return c.Home.SettingsFile()
 	}
-	if name := filepath.Base(filepath.Dir(profile)); name == "web" || name == "headless" {
-		return profile
-	}
-	return ""
+	return profile
 }
 
 func deepSeekEntry(file string, settings *yaml.Node, release Release) Entry {

@@ -44,7 +44,7 @@ func (h Home) PatchFile() string { return h.Path(patchName) }
 
 // Files lists the files that Providers and Credentials read, existing or not.
 func (h Home) Files() []string {
-	return append(h.ConfigFiles(), h.credentialsFile(), h.Path(".env"), h.manifestFile())
+	return append(h.ConfigFiles(), h.credentialsFile(), h.Path(".env"), h.manifestFile(), h.RecordFile())
 }
 
 // ConfigFiles lists the files that can configure a provider, existing or not.
@@ -69,7 +69,7 @@ func (h Home) profilePatchFiles() []string {
 
 func (h Home) credentialsFile() string { return h.Path(".credentials.yaml") }
 
-// manifestFile describes the DSH that last ran, which links itself here at boot.
+// manifestFile describes the last DSH before 0.1.7 that ran.
 func (h Home) manifestFile() string {
 	return h.Path("profiles", "node_modules", "@deepseek-ai", "dsh", "package.json")
 }

@@ -1,7 +1,6 @@
 package dsh
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -30,14 +29,13 @@ type Model struct {
 // Providers returns the providers that DSH's files describe, in registration
 // order, or nil if DSH has left no files. It does not run DSH.
 func (h Home) Providers() ([]Provider, error) {
-	entries, err := h.Entries(h.LastVersion())
+	entries, err := h.Entries(h.Version())
 	return Providers(entries), err
 }
 
 // Entries reads the home as the given version of DSH does. If that is not
 // known, there are no default models.
 func (h Home) Entries(version string) ([]Entry, error) {
-	exists := func(file string) bool { _, err := os.Stat(file); return err == nil }
 	if !slices.ContainsFunc(h.ConfigFiles(), exists) {
 		return nil, nil
 	}

@@ -1,17 +1,11 @@
 package dsh
 
 import (
-	"context"
 	_ "embed"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/mod/semver"
@@ -28,6 +22,10 @@ type Release struct {
 	ProfilePatches bool `yaml:"profilePatches"`
 	// SameCatalog: its pi-ai has exactly the models of catalog.json.
 	SameCatalog bool `yaml:"sameCatalog"`
+	// RefusesLargeImages: it rejects a large attachment, which later versions shrink.
+	RefusesLargeImages bool `yaml:"refusesLargeImages"`
+	// StoredKeysFirst: a key in the credentials file outranks an exported one.
+	StoredKeysFirst bool `yaml:"storedKeysFirst"`
 	// Models is llm-deepseek's list when the user has none.
 	Models yaml.Node `yaml:"models"`
 }
@@ -57,33 +55,14 @@ func ReleaseOf(version string) (Release, error) {
 	return Release{}, fmt.Errorf("DSH %s cannot send images; upgrade it to %s or later", version, releases()[0].Since)
 }
 
+// newestRelease is the latest that is known here, by the number of its final version.
+func newestRelease() Release {
+	release := releases()[len(releases())-1]
+	release.Version, _, _ = strings.Cut(release.Since, "-")
+	return release
+}
+
 // Unchecked reports whether the version is of a later series than any known here.
 func (r Release) Unchecked() bool {
-	newest, _, _ := strings.Cut(releases()[len(releases())-1].Since, "-")
-	return semver.Compare("v"+r.Version, "v"+newest) > 0
-}
-
-// LastVersion returns the version of the DSH that last ran in this home, or "".
-func (h Home) LastVersion() string {
-	var manifest struct{ Version string }
-	text, err := os.ReadFile(h.manifestFile())
-	if err != nil || json.Unmarshal(text, &manifest) != nil {
-		return ""
-	}
-	return manifest.Version
-}
-
-// InstalledVersion asks the dsh on PATH for its version. For those who start
-// DSH through npx, it falls back on the one that last ran.
-func (h Home) InstalledVersion(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
-	defer cancel()
-	output, err := exec.CommandContext(ctx, "dsh", "--version").Output()
-	if version := strings.TrimSpace(string(output)); err == nil && semver.IsValid("v"+version) {
-		return version, nil
-	}
-	if version := h.LastVersion(); version != "" {
-		return version, nil
-	}
-	return "", errors.New(`cannot tell DSH's version: "dsh --version" gave none, and DSH has not run in ` + string(h))
+	return semver.Compare(semver.MajorMinor("v"+r.Version), semver.MajorMinor("v"+newestRelease().Version)) > 0
 }

@@ -4,6 +4,7 @@
 
 - since: 0.1.0-rc.8 # the first that can send an image to DeepSeek
   sameCatalog: true
+  refusesLargeImages: true
   models:
     - &flash {id: deepseek-v4-flash, name: DeepSeek-V4-Flash, contextWindow: 1000000}
     - &pro {id: deepseek-v4-pro, name: DeepSeek-V4-Pro, contextWindow: 1000000}
@@ -55,3 +56,23 @@
       systemPromptUpdate: in-history
       toolUpdate: addition-only
     - *describedPro
+
+# Here the context window is left to DSH, whose default differs between builds.
+- since: 0.2.0-0
+  messages: true
+  profilePatches: true
+  models: &withV41Renamed
+    - id: deepseek-flash
+      name: DeepSeek-V4.1-Flash
+      inputModalities: [text, image]
+      systemPromptUpdate: in-history
+      toolUpdate: addition-only
+    - id: deepseek-v4-pro
+      name: DeepSeek-V4-Pro
+      description: Stronger agentic coding, knowledge, and difficult reasoning; suited to complex or quality-critical tasks at higher cost.
+
+- since: 0.2.1-alpha.3 # the upgrade guide files it under the changes that follow alpha.2
+  messages: true
+  profilePatches: true
+  storedKeysFirst: true
+  models: *withV41Renamed

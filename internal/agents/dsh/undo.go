@@ -1,35 +1,32 @@
-package setup
+package dsh
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
-// Disconnect plans to take out what setup put in. The plan is nil if setup
-// has not run.
-func Disconnect(home dsh.Home) (*Plan, error) {
+// Disconnect implements agents.Agent.
+func (a Agent) Disconnect() (*agents.Plan, error) {
+	home := a.Home
 	d, err := openDraft(home)
-	if err != nil || d.disk[RecordFile(home)] == nil {
+	if err != nil || d.disk[home.RecordFile()] == nil {
 		return nil, err
 	}
 	// The way out must not depend on the product's settings being right.
 	current, _ := settings.Load(d.lastSources())
-	plan := d.newPlan()
 	if err := d.undo(current); err != nil {
 		return nil, err
 	}
 	texts := d.texts()
-	texts[RecordFile(home)] = nil
-	plan.edits = d.edits(texts)
-	slices.Reverse(plan.edits)
-	if d.last.Linked {
-		plan.link = link{path: LinkPath(home)}
-	}
+	texts[home.RecordFile()] = nil
+	plan := &agents.Plan{Edits: d.edits(texts)}
+	slices.Reverse(plan.Edits)
 	return plan, nil
 }
 
@@ -76,15 +73,18 @@ func (d *draft) undoFile(file string, current *settings.Settings, listens []stri
 			}
 		}
 	}
-	if restored || !dsh.IsPatchFile(file) || d.last.Listen == "" {
+	if restored || !dshfiles.IsPatchFile(file) || d.last.Listen == "" {
 		return nil
+	}
+	if err := d.section(file, attachmentRow).revert(d.last.Attachments[d.name(file)]...); err != nil {
+		return err
 	}
 	return removeRow(d.Docs[file])
 }
 
 // restore puts a file back as it was, if nobody has touched it since setup.
 func (d *draft) restore(file string) bool {
-	snapshot, ok := d.last.Files[strings.TrimSuffix(d.name(file), importedSuffix)]
+	snapshot, ok := d.last.Files[strings.TrimSuffix(d.name(file), dshfiles.ImportedSuffix)]
 	if !ok || snapshot.After != digest(d.disk[file]) {
 		return false
 	}

@@ -1,4 +1,4 @@
-package setup
+package dsh
 
 import (
 	"bytes"
@@ -6,19 +6,20 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
-// importedSuffix is what DSH 0.1.7 adds to the name of settings.yaml, once it
-// has copied the sections to a profile's patch file.
-const importedSuffix = ".imported"
+// minSecret keeps header values such as "1" from being masked all over a diff.
+const minSecret = 8
 
 // draft is the settings files of DSH and of the product, edited in memory.
 type draft struct {
-	dsh.Config
+	dshfiles.Config
 	// last is the record of the previous run.
 	last record
 	// disk is each file as it was read; nil if it does not exist.
@@ -27,21 +28,21 @@ type draft struct {
 
 // openDraft reads DSH's files, the record, the settings file that the record
 // names, and any others that are given.
-func openDraft(home dsh.Home, others ...string) (*draft, error) {
+func openDraft(home dshfiles.Home, others ...string) (*draft, error) {
 	last, text, err := readRecord(home)
 	if err != nil {
 		return nil, err
 	}
 	d := &draft{
-		Config: dsh.Config{Home: home, Docs: map[string]*yamledit.Doc{}},
+		Config: dshfiles.Config{Home: home, Docs: map[string]*yamledit.Doc{}},
 		last:   last,
-		disk:   map[string][]byte{RecordFile(home): text},
+		disk:   map[string][]byte{home.RecordFile(): text},
 	}
 	for _, file := range slices.Concat(d.dshFiles(), others, []string{d.lastSources().File()}) {
-		if d.disk[file], err = dsh.ReadFile(file); err != nil {
+		if d.disk[file], err = dshfiles.ReadFile(file); err != nil {
 			return nil, err
 		}
-		if d.Docs[file], err = dsh.Parse(file, d.disk[file]); err != nil {
+		if d.Docs[file], err = dshfiles.Parse(file, d.disk[file]); err != nil {
 			return nil, fmt.Errorf("%w; nothing was changed, so correct the file and try again", err)
 		}
 	}
@@ -51,7 +52,7 @@ func openDraft(home dsh.Home, others ...string) (*draft, error) {
 func (d *draft) dshFiles() []string {
 	files := d.Home.ConfigFiles()
 	if slices.ContainsFunc(d.last.Providers, func(p routed) bool { return p.File == d.name(d.Home.SettingsFile()) }) {
-		files = append(files, d.Home.SettingsFile()+importedSuffix)
+		files = append(files, d.Home.SettingsFile()+dshfiles.ImportedSuffix)
 	}
 	return files
 }
@@ -63,14 +64,14 @@ func (d *draft) lastSources() settings.Sources {
 // name is what the record calls a file.
 func (d *draft) name(file string) string { return nameIn(d.Home, file) }
 
-func nameIn(home dsh.Home, file string) string {
+func nameIn(home dshfiles.Home, file string) string {
 	if relative, err := filepath.Rel(string(home), file); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative)
 	}
 	return file
 }
 
-func (d *draft) section(file string, adapter dsh.Adapter) section {
+func (d *draft) section(file string, adapter dshfiles.Adapter) section {
 	if d.Docs[file] == nil {
 		d.Docs[file] = &yamledit.Doc{} // a profile made since openDraft
 	}
@@ -84,6 +85,8 @@ func (d *draft) texts() map[string][]byte {
 	for file, doc := range d.Docs {
 		snapshot, edited := d.last.Files[d.name(file)]
 		ours := d.disk[file] == nil || edited && snapshot.Before == nil
+		// Setup may have made the product's own file for another agent.
+		ours = ours || file == settings.OwnFile(d.Home) && string(bytes.TrimSpace(doc.Bytes())) == "{}"
 		if texts[file] = doc.Bytes(); ours && slices.Contains([]string{"", "{}", "[]"}, string(bytes.TrimSpace(texts[file]))) {
 			texts[file] = nil
 		}
@@ -91,14 +94,13 @@ func (d *draft) texts() map[string][]byte {
 	return texts
 }
 
-// edits lists the writes that turn the files on disk into texts. They are in
-// an order that never points DSH at a route that is not there yet, or at a
-// server that nothing starts.
-func (d *draft) edits(texts map[string][]byte) []edit {
+// edits lists the writes that turn the files on disk into texts, in the
+// order that agents.Plan asks for.
+func (d *draft) edits(texts map[string][]byte) []agents.Edit {
 	ofDSH := d.dshFiles()
 	rank := func(file string) int {
 		switch {
-		case file == RecordFile(d.Home):
+		case file == d.Home.RecordFile():
 			return 0
 		case !slices.Contains(ofDSH, file):
 			return 1
@@ -109,14 +111,30 @@ func (d *draft) edits(texts map[string][]byte) []edit {
 	}
 	files := slices.Sorted(maps.Keys(texts))
 	slices.SortStableFunc(files, func(a, b string) int { return rank(a) - rank(b) })
-	var edits []edit
+	var edits []agents.Edit
 	for _, file := range files {
-		if !sameFile(d.disk[file], texts[file]) {
-			edits = append(edits, edit{file: file, before: d.disk[file], after: texts[file]})
+		if !agents.SameFile(d.disk[file], texts[file]) {
+			edits = append(edits, d.edit(file, texts[file]))
 		}
 	}
 	return edits
 }
 
-// sameFile compares two files' contents, where nil is no file.
-func sameFile(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+// edit shows the change to any file but the record, with DSH's headers masked.
+func (d *draft) edit(file string, text []byte) agents.Edit {
+	edit := agents.NewEdit(file, d.disk[file], text)
+	if dshfiles.ProfileOf(file) != "" {
+		edit.Lock = filepath.Join(filepath.Dir(file), "package.json.lock") // DSH has one for a whole profile
+	}
+	if file == d.Home.RecordFile() {
+		edit.Diff = ""
+	}
+	for _, entry := range d.Entries(dshfiles.Release{}) {
+		for _, value := range yamledit.Fields(entry.Settings, "headers") {
+			if len(value.Value) >= minSecret {
+				edit.Diff = strings.ReplaceAll(edit.Diff, value.Value, "(hidden)")
+			}
+		}
+	}
+	return edit
+}

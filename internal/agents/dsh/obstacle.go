@@ -1,20 +1,19 @@
-package setup
+package dsh
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
-	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // obstacle says why a provider cannot be routed safely, and what would let it
 // be. It is "" if it can, or if it has no need.
-func (c *connector) obstacle(entry dsh.Entry, outcome Outcome) string {
+func (c *connector) obstacle(entry dshfiles.Entry, outcome agents.Outcome) string {
 	switch {
 	case computesAny(yamledit.Get(entry.Settings, "models")) || computesAny(yamledit.Get(entry.Settings, "modelOverrides")):
 		return "its models come from a !!js expression; write them out"
@@ -26,9 +25,9 @@ func (c *connector) obstacle(entry dsh.Entry, outcome Outcome) string {
 		return "DSH's profiles give it different addresses or models; keep its settings in one file"
 	case entry.Name == "github-copilot":
 		return `its sign-in chooses the address, whatever "baseURL" says; add those models through another provider`
-	case entry.List == nil && !c.Release.SameCatalog:
+	case entry.List == nil && !c.release.SameCatalog:
 		// pi-ai rejects all of its settings for one override of a model that it lacks.
-		return fmt.Sprintf(`the models that DSH %s has built in for it are not known here; list those you use under "models"`, c.Release.Version)
+		return fmt.Sprintf(`the models that DSH %s has built in for it are not known here; list those you use under "models"`, c.release.Version)
 	}
 	first := entry.Offers[0]
 	for _, offer := range entry.Offers {
@@ -40,26 +39,14 @@ func (c *connector) obstacle(entry dsh.Entry, outcome Outcome) string {
 			return fmt.Sprintf(`%s and %s are at different addresses; list the models of one under "models"`, first.ID, offer.ID)
 		}
 	}
-	return c.addressObstacle(c.realAddress(entry))
-}
-
-func (c *connector) addressObstacle(baseURL string) string {
-	address, err := url.Parse(baseURL)
-	if route, _ := settings.RouteAt(baseURL, c.next.Listen, c.last.Listen); route != "" {
-		return `it was pointed at the proxy by hand, so its real address is not known; put that back in "baseURL"`
-	}
-	switch {
-	case baseURL == "":
+	address := c.realAddress(entry)
+	if address == "" {
 		return `its address is worked out as DSH runs; write it out in "baseURL"`
-	case err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https":
-		return `its "baseURL" is not an http or https address; correct it`
-	case address.User != nil || address.RawQuery != "" || address.Fragment != "":
-		return `its "baseURL" holds a password or a query; move that to "apiKeyEnv" or "headers"`
 	}
-	return ""
+	return agents.AddressObstacle(address, "baseURL", c.next.Listen, c.last.Listen)
 }
 
 func computesAny(node *yaml.Node) bool {
 	node = yamledit.Get(node)
-	return node != nil && (dsh.Computed(node) || slices.ContainsFunc(node.Content, computesAny))
+	return node != nil && (dshfiles.Computed(node) || slices.ContainsFunc(node.Content, computesAny))
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
+	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
@@ -55,9 +57,9 @@ func TestAnEmptyHome(t *testing.T) {
       contextWindow: 1000000
       inputModalities: [text, image]
 `, h.read(dshSettings))
-	h.holds(homePatch, "command: "+LinkPath(h.Home), "args: [mcp]", "env: !!js ({...process.env})")
-	h.same("program", h.read(nameIn(h.Home, LinkPath(h.Home))))
-	h.same(Connection{Routes: []string{"default"}, DeepSeekRoutes: []RouteUse{{"default", "DEEPSEEK_API_KEY"}}, DefaultUpstream: dsh.DeepSeekURL, Providers: []dsh.Provider{{
+	h.holds(homePatch, "command: "+agents.ProgramPath(h.Home), "args: [mcp]", "env: !!js ({...process.env})")
+	h.same("program", h.read(h.name(agents.ProgramPath(h.Home))))
+	h.same(dshagent.Connection{Routes: []string{"default"}, DeepSeekRoutes: []dshagent.RouteUse{{Route: "default", APIKeyEnv: "DEEPSEEK_API_KEY"}}, DefaultUpstream: dsh.DeepSeekURL, Providers: []dsh.Provider{{
 		Name: "deepseek-official", API: "openai", BaseURL: dsh.DeepSeekURL, APIKeyEnv: "DEEPSEEK_API_KEY",
 		Models: []dsh.Model{{ID: "deepseek-v4-flash"}, {ID: "deepseek-v4-pro"}, {ID: "deepseek-v4-flash-vision-exp", Sees: true}},
 	}}}, h.connection())
@@ -176,7 +178,7 @@ func TestWhatTheCatalogCannotTell(t *testing.T) {
 
 func TestAProviderPointedAtTheProxyByHandIsNoDescriber(t *testing.T) {
 	h := newHome(t, "0.1.0-rc.8", files{dshSettings: "llm-deepseek: {baseURL: 'http://localhost:3081/', models: [{id: m, inputModalities: [text, image]}]}"})
-	h.same(Connection{Routes: []string{"default"}, DeepSeekRoutes: []RouteUse{{"default", "DEEPSEEK_API_KEY"}}, Providers: []dsh.Provider{
+	h.same(dshagent.Connection{Routes: []string{"default"}, DeepSeekRoutes: []dshagent.RouteUse{{Route: "default", APIKeyEnv: "DEEPSEEK_API_KEY"}}, Providers: []dsh.Provider{
 		{Name: "deepseek-official", API: "openai", APIKeyEnv: "DEEPSEEK_API_KEY", Models: []dsh.Model{{ID: "m"}}},
 	}}, h.connection())
 }
@@ -185,13 +187,13 @@ func TestProfilesOfANewerDSH(t *testing.T) {
 	before := files{
 		webPatch:                             "# Your patch layer\n[]\n",
 		"profiles/headless/cordis.patch.yml": "- id: llm-deepseek\n  config:\n    baseURL: https://ci.test/anthropic\n",
-		"profiles/sdk/cordis.patch.yml":      "[]\n",
+		"profiles/mine/cordis.patch.yml":     "[]\n",
 	}
 	h := newHome(t, "0.1.7-rc.2", before)
 	h.setUp()
 	h.holds(webPatch, "# Your patch layer\n- id: llm-deepseek\n  config:\n    baseURL: http://127.0.0.1:3081/anthropic\n", "toolUpdate: addition-only")
 	h.holds("profiles/headless/cordis.patch.yml", "baseURL: http://127.0.0.1:3081/r/deepseek-official\n")
-	h.same("[]\n", h.read("profiles/sdk/cordis.patch.yml"))
+	h.same("[]\n", h.read("profiles/mine/cordis.patch.yml"))
 	h.same("", h.read(dshSettings))
 	h.same(dsh.DeepSeekURL+"/anthropic", h.connection().Providers[0].BaseURL)
 	h.undo()
@@ -229,7 +231,7 @@ func TestMinimalComesAndGoes(t *testing.T) {
 
 func TestTheRowIsNeverRepeated(t *testing.T) {
 	const byHand = "- insert: [{id: mine, config: {serverName: vision, command: /opt/dsh-vision}}]\n"
-	h := newHome(t, "0.1.0-rc.8", files{homePatch: byHand})
+	h := newHome(t, "0.1.1-rc.2", files{homePatch: byHand})
 	h.setUp()
 	h.same(byHand, h.read(homePatch))
 
@@ -240,7 +242,7 @@ func TestTheRowIsNeverRepeated(t *testing.T) {
 	h.must(os.WriteFile(h.options.Sources.Config, nil, 0o600))
 	h.setUp()
 	h.holds(homePatch, "serverName: dsh-vision", "toolCallTimeoutMs: 5", "[mcp, --config, ")
-	h.same(1, strings.Count(h.read(homePatch), rowID))
+	h.same(1, strings.Count(h.read(homePatch), "mcp-dsh-vision"))
 	h.same("", h.read(ownSettings))
 }
 
@@ -254,7 +256,7 @@ func TestTheDiffShowsNoKey(t *testing.T) {
 func TestAFileThatCannotBeParsedStopsEverything(t *testing.T) {
 	for _, name := range []string{dshSettings, homePatch, webPatch, ownSettings, "dsh-vision/setup.json"} {
 		h := newHome(t, "0.1.0-rc.8", files{name: "a: [\n"})
-		if _, err := Connect(h.options); err == nil || !strings.Contains(err.Error(), h.Path(name)) {
+		if _, err := Connect(t.Context(), h.agent, h.options); err == nil || !strings.Contains(err.Error(), h.Path(name)) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

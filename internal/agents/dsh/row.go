@@ -1,11 +1,11 @@
-package setup
+package dsh
 
 import (
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
@@ -21,14 +21,12 @@ const (
 // addRow has DSH start "dsh-vision mcp", which starts the server. last is the
 // row of the previous run, whose other fields the user may have changed.
 func (c *connector) addRow(last *yaml.Node) error {
+	if c.hasRow(startsUs) {
+		return nil // the user's own; DSH crashes on a repeated row
+	}
 	name := serverName
-	for _, file := range c.Home.ConfigFiles() {
-		if _, row := findRow(c.Docs[file], startsUs); row != nil {
-			return nil // the user's own; DSH crashes on a repeated row
-		}
-		if _, row := findRow(c.Docs[file], func(row *yaml.Node) bool { return yamledit.Text(row, "config", "serverName") == serverName }); row != nil {
-			name = "dsh-" + serverName
-		}
+	if c.hasRow(func(row *yaml.Node) bool { return yamledit.Text(row, "config", "serverName") == serverName }) {
+		name = "dsh-" + serverName
 	}
 	args := []string{"mcp"}
 	if c.Sources.Config != "" {
@@ -46,7 +44,7 @@ func (c *connector) addRow(last *yaml.Node) error {
 		{yamledit.Path{"name"}, "@deepseek-ai/dsh-mcp-client"},
 		{yamledit.Path{"config", "serverName"}, name},
 		{yamledit.Path{"config", "transport"}, "stdio"},
-		{yamledit.Path{"config", "command"}, LinkPath(c.Home)},
+		{yamledit.Path{"config", "command"}, agents.ProgramPath(c.Home)},
 		{yamledit.Path{"config", "args"}, flowList(args...)},
 		{yamledit.Path{"config", "env"}, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!js", Style: yaml.TaggedStyle, Value: passEnvironment}},
 	} {
@@ -68,6 +66,14 @@ func removeRow(doc *yamledit.Doc) error {
 	return doc.Delete(path)
 }
 
+// hasRow looks among the rows that any of DSH's files inserts.
+func (d *draft) hasRow(match func(row *yaml.Node) bool) bool {
+	return slices.ContainsFunc(d.Home.ConfigFiles(), func(file string) bool {
+		_, row := findRow(d.section(file, "").doc, match)
+		return row != nil
+	})
+}
+
 // findRow looks among the rows that a patch file inserts.
 func findRow(doc *yamledit.Doc, match func(row *yaml.Node) bool) (yamledit.Path, *yaml.Node) {
 	for i, patch := range yamledit.Items(doc.Get()) {
@@ -82,5 +88,5 @@ func findRow(doc *yamledit.Doc, match func(row *yaml.Node) bool) (yamledit.Path,
 func isOurs(row *yaml.Node) bool { return yamledit.Text(row, "id") == rowID }
 
 func startsUs(row *yaml.Node) bool {
-	return isOurs(row) || strings.HasSuffix(strings.TrimSuffix(yamledit.Text(row, "config", "command"), ".exe"), "dsh-vision")
+	return isOurs(row) || agents.IsProgram(yamledit.Text(row, "config", "command"))
 }

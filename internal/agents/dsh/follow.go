@@ -1,25 +1,23 @@
-package setup
+package dsh
 
 import (
-	"context"
 	"fmt"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
-// Follow moves the addresses that setup wrote to a new listener, so that a
-// change of "listen" does not leave DSH calling a dead port. It does nothing
-// if setup has not run, or ran with other settings.
-func Follow(ctx context.Context, sources settings.Sources, listen string) error {
+// Follow implements agents.Agent.
+func (Agent) Follow(sources settings.Sources, listen string) (*agents.Plan, error) {
 	last, text, err := readRecord(sources.Home)
 	if err != nil || text == nil || last.Config != sources.Config || daemon.URL(last.Listen) == daemon.URL(listen) {
-		return err
+		return nil, err
 	}
 	d, err := openDraft(sources.Home)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	texts := map[string][]byte{}
 	for _, file := range d.Home.ConfigFiles() {
@@ -29,7 +27,7 @@ func Follow(ctx context.Context, sources settings.Sources, listen string) error 
 				continue
 			}
 			if _, err := s.set(p.Address.Path, p.url(listen)); err != nil {
-				return fmt.Errorf("%s: %w", file, err)
+				return nil, fmt.Errorf("%s: %w", file, err)
 			}
 			texts[file] = s.doc.Bytes()
 		}
@@ -41,6 +39,6 @@ func Follow(ctx context.Context, sources settings.Sources, listen string) error 
 		}
 	}
 	d.last.Listen = listen
-	texts[RecordFile(d.Home)] = d.last.text()
-	return (&Plan{home: d.Home, edits: d.edits(texts)}).Apply(ctx)
+	texts[d.Home.RecordFile()] = d.last.text()
+	return &agents.Plan{Edits: d.edits(texts)}, nil
 }

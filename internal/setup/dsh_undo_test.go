@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
+	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 func TestLaterEditsSurviveUndo(t *testing.T) {
@@ -56,7 +59,7 @@ func (h *home) upgrade() {
 	text, err := yaml.Marshal(rows)
 	h.must(err)
 	h.write(webPatch, string(text))
-	h.must(os.Rename(h.Path(dshSettings), h.Path(dshSettings+importedSuffix)))
+	h.must(os.Rename(h.Path(dshSettings), h.Path(dshSettings+dsh.ImportedSuffix)))
 }
 
 func TestUndoFollowsSectionsThatDSHHasMoved(t *testing.T) {
@@ -70,10 +73,11 @@ func TestUndoFollowsSectionsThatDSHHasMoved(t *testing.T) {
 	h.setUp()
 	connection := h.connection()
 	h.upgrade()
+	connection.Providers[0].API, connection.Providers[0].BaseURL = "anthropic", dsh.DeepSeekURL+"/anthropic"
 	h.same(connection, h.connection())
 	h.undo()
 	h.same(never.value(webPatch), h.value(webPatch))
-	h.same(never.read(dshSettings+importedSuffix), h.read(dshSettings+importedSuffix))
+	h.same(never.read(dshSettings+dsh.ImportedSuffix), h.read(dshSettings+dsh.ImportedSuffix))
 	h.same(unrelated, h.read("profiles/mine/cordis.patch.yml"))
 }
 
@@ -83,7 +87,7 @@ func TestSetupAfterAnUpgradeTakesTheNewDefaults(t *testing.T) {
 	h.upgrade()
 	fresh := newHome(t, "0.1.7-rc.2", nil)
 	fresh.setUp()
-	h.options.Release = fresh.options.Release
+	h.agent = dshagent.Agent{Home: h.Home, Version: "0.1.7-rc.2"}
 	h.setUp()
 	h.same(fresh.value(webPatch), h.value(webPatch))
 }

@@ -1,38 +1,39 @@
-package setup
+package dsh
 
 import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"slices"
 
-	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // record is what setup did. Once DSH's files have been edited, it is the only
 // place that knows the real addresses and which models really see. Files in the
 // home are named relative to it, so that a copied home never edits the original.
 type record struct {
-	DSHVersion string `json:"dshVersion"`
-	Listen     string `json:"listen"`
+	dshfiles.NotedVersion
+	agents.Recorded
+	Listen string `json:"listen"`
 	// Config is the product's settings file, if it is not the usual one.
 	Config    string   `json:"config,omitempty"`
 	Providers []routed `json:"providers"`
 	// Own is what changed in the product's settings.
-	Own    []change            `json:"own"`
-	Linked bool                `json:"linked"`
-	Files  map[string]snapshot `json:"files"`
+	Own []change `json:"own"`
+	// Attachments is what changed in that row, by file.
+	Attachments map[string][]change `json:"attachments,omitempty"`
+	Files       map[string]snapshot `json:"files"`
 }
 
 // routed is a provider that setup pointed at the proxy.
 type routed struct {
-	Name    string      `json:"name"`
-	Adapter dsh.Adapter `json:"adapter"`
-	File    string      `json:"file"`
-	Route   string      `json:"route"`
+	Name    string           `json:"name"`
+	Adapter dshfiles.Adapter `json:"adapter"`
+	File    string           `json:"file"`
+	Route   string           `json:"route"`
 	// Upstream and Suffix make up the real address. DSH sends the suffix.
 	Upstream string `json:"upstream"`
 	Suffix   string `json:"suffix,omitempty"`
@@ -55,19 +56,14 @@ type snapshot struct {
 
 func digest(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
 
-// RecordFile is where setup keeps what it did. Connected reads it.
-func RecordFile(home dsh.Home) string {
-	return filepath.Join(settings.StateDir(home), "setup.json")
-}
-
 // readRecord returns the record and its text. Before setup both are empty.
-func readRecord(home dsh.Home) (r record, text []byte, err error) {
-	if text, err = dsh.ReadFile(RecordFile(home)); err != nil || text == nil {
+func readRecord(home dshfiles.Home) (r record, text []byte, err error) {
+	if text, err = dshfiles.ReadFile(home.RecordFile()); err != nil || text == nil {
 		return record{}, nil, err
 	}
 	if err := json.Unmarshal(text, &r); err != nil {
 		return record{}, nil, fmt.Errorf("%s is damaged (%w); restore it from a backup, or delete it and "+
-			"take the proxy's address and the image input out of DSH's settings by hand", RecordFile(home), err)
+			"take the proxy's address and the image input out of DSH's settings by hand", home.RecordFile(), err)
 	}
 	return r, text, nil
 }
@@ -97,10 +93,7 @@ func (r record) owner(file, name, baseURL string, listens ...string) (routed, bo
 
 // url is the base URL that DSH is given.
 func (p routed) url(listen string) string {
-	if p.Route == settings.DefaultRoute {
-		return daemon.URL(listen) + p.Suffix
-	}
-	return daemon.URL(listen) + "/r/" + p.Route + p.Suffix
+	return agents.RouteURL(listen, p.Route) + p.Suffix
 }
 
 // serves reports whether a base URL leads to p's route on one of the listeners.

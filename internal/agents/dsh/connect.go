@@ -1,45 +1,46 @@
-// Package setup connects DSH to the proxy, and disconnects it again.
-//
-// Every run starts by undoing the last one in memory, so it always plans from
-// DSH's files as the user would have them, and never from its own edits.
-package setup
+package dsh
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
-
-// Options says what to connect.
-type Options struct {
-	// Sources finds the product's settings, which get the routes. Its Config,
-	// if set, must be absolute.
-	Sources settings.Sources
-	Release dsh.Release
-	// Executable is the program that DSH is to start.
-	Executable string
-	// Minimal keeps the tool out of DSH's conversations.
-	Minimal bool
-}
 
 // connector builds the plan of one run.
 type connector struct {
 	*draft
-	Options
+	agents.Options
+	release dshfiles.Release
+	// onDisk is the providers as DSH sees them now.
+	onDisk []dshfiles.Entry
 	// base is the product's settings without the last run, and with this one's
 	// routes as they are added.
 	base *settings.Settings
 	next record
 }
 
-// Connect plans to route each of DSH's providers that has text-only models
-// through the proxy. The plan is empty if that is so already.
-func Connect(options Options) (*Plan, error) {
-	home, own := options.Sources.Home, options.Sources.File()
+func (a Agent) release(ctx context.Context) (_ dshfiles.Release, err error) {
+	if a.Version == "" {
+		if a.Version, err = a.Home.InstalledVersion(ctx); err != nil {
+			return dshfiles.Release{}, fmt.Errorf("%w; start DSH once, or give --dsh-version", err)
+		}
+	}
+	return dshfiles.ReleaseOf(a.Version)
+}
+
+// Connect implements agents.Agent.
+func (a Agent) Connect(ctx context.Context, options agents.Options) (*agents.Plan, error) {
+	home, own := a.Home, options.Sources.File()
+	release, err := a.release(ctx)
+	if err != nil {
+		return nil, err
+	}
 	d, err := openDraft(home, own)
 	if err != nil {
 		return nil, err
@@ -48,21 +49,29 @@ func Connect(options Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := d.newPlan()
+	plan := &agents.Plan{Version: release.Version, StartsServer: d.hasRow(startsUs)}
+	c := connector{draft: d, Options: options, release: release, onDisk: d.Entries(release), next: record{
+		NotedVersion: dshfiles.NotedVersion{Version: release.Version, Layout: home.LayoutVersion()},
+		Recorded:     options.Recorded, Listen: current.Listen, Config: options.Sources.Config, Attachments: map[string][]change{},
+	}}
 	_, lastRow := findRow(d.Docs[home.PatchFile()], isOurs)
 	if err := d.undo(current); err != nil {
 		return nil, err
 	}
 	before := d.texts()
 
-	c := connector{draft: d, Options: options, next: record{
-		DSHVersion: options.Release.Version, Listen: current.Listen, Config: options.Sources.Config,
-	}}
 	if c.base, err = settings.LoadDraft(options.Sources, before[own]); err != nil {
 		return nil, err
 	}
-	for _, entry := range d.Entries(options.Release) {
-		plan.Providers = append(plan.Providers, c.connect(entry))
+	entries := d.Entries(release)
+	for _, entry := range entries {
+		outcome := c.connect(entry)
+		outcome.Now = c.standing(outcome)
+		plan.Providers = append(plan.Providers, outcome)
+	}
+	plan.Providers, plan.Warnings = append(plan.Providers, c.leftOut()...), c.warnings(entries)
+	if err := c.liftAttachmentLimits(); err != nil {
+		return nil, err
 	}
 	if options.Minimal && !c.base.Tool.Minimal {
 		if err := c.setOwn(true, "tool", "minimal"); err != nil {
@@ -75,9 +84,7 @@ func Connect(options Options) (*Plan, error) {
 	if _, err := settings.LoadDraft(options.Sources, d.Docs[own].Bytes()); err != nil {
 		return nil, fmt.Errorf("the routes for DSH would not be valid settings: %w", err)
 	}
-	plan.link = planLink(LinkPath(home), options.Executable, d.last.Linked)
-	c.next.Linked = d.last.Linked || plan.link.path != ""
-	plan.edits = d.edits(c.finish(before))
+	plan.Edits = d.edits(c.finish(before))
 	return plan, nil
 }
 
@@ -86,7 +93,7 @@ func (c *connector) finish(before map[string][]byte) map[string][]byte {
 	after := c.texts()
 	c.next.Files = map[string]snapshot{}
 	for file := range after {
-		if sameFile(before[file], after[file]) {
+		if agents.SameFile(before[file], after[file]) {
 			continue
 		}
 		// Undoing and redoing can move a line; that is no reason to write.
@@ -99,7 +106,7 @@ func (c *connector) finish(before map[string][]byte) map[string][]byte {
 		}
 		c.next.Files[c.name(file)] = snapshot
 	}
-	after[RecordFile(c.Home)] = c.next.text()
+	after[c.Home.RecordFile()] = c.next.text()
 	return after
 }
 
@@ -108,13 +115,14 @@ func (c *connector) setOwn(value any, path ...string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Sources.File(), err)
 	}
+	done.Made = max(done.Made, 1) // "routes" may have been made for another agent, which is undone first
 	c.next.Own = append(c.next.Own, done)
 	return nil
 }
 
 // connect routes one provider, or leaves it exactly as it is and says why.
-func (c *connector) connect(entry dsh.Entry) Outcome {
-	outcome := Outcome{Provider: entry.Name, File: entry.File}
+func (c *connector) connect(entry dshfiles.Entry) agents.Outcome {
+	outcome := agents.Outcome{Provider: entry.Name, Profile: dshfiles.ProfileOf(entry.File), File: entry.File, KeyEnv: entry.APIKeyEnv}
 	for _, offer := range entry.Offers {
 		switch {
 		case offer.Unknown:
@@ -125,9 +133,14 @@ func (c *connector) connect(entry dsh.Entry) Outcome {
 			outcome.TextOnly = append(outcome.TextOnly, offer.ID)
 		}
 	}
-	if outcome.Obstacle = c.obstacle(entry, outcome); outcome.Obstacle != "" || len(outcome.TextOnly) == 0 {
+	if outcome.Obstacle = c.obstacle(entry, outcome); outcome.Obstacle != "" {
 		return outcome
 	}
+	if len(outcome.TextOnly) == 0 {
+		outcome.NoNeed = "none of its models is known to be text-only"
+		return outcome
+	}
+	outcome.WritesList = entry.List != nil && yamledit.Get(entry.Settings, "models") == nil
 	own, target := c.Docs[c.Sources.File()], c.Docs[entry.File]
 	savedOwn, savedTarget, savedChanges := *own, *target, c.next.Own
 	p := routed{Name: entry.Name, Adapter: entry.Adapter, File: c.name(entry.File), Declared: outcome.TextOnly, Others: c.others(entry)}
@@ -142,12 +155,12 @@ func (c *connector) connect(entry dsh.Entry) Outcome {
 		return outcome
 	}
 	c.next.Providers = append(c.next.Providers, p)
-	outcome.URL, outcome.Upstream = p.url(c.next.Listen), p.Upstream+p.Suffix
+	outcome.Route, outcome.URL, outcome.Upstream = p.Route, p.url(c.next.Listen), p.Upstream+p.Suffix
 	return outcome
 }
 
 // others lists the other files that have settings for the provider.
-func (c *connector) others(entry dsh.Entry) []string {
+func (c *connector) others(entry dshfiles.Entry) []string {
 	var names []string
 	for _, file := range c.Home.ConfigFiles() {
 		if file != entry.File && c.section(file, entry.Adapter).get(providerSteps(entry)...) != nil {
@@ -158,9 +171,9 @@ func (c *connector) others(entry dsh.Entry) []string {
 }
 
 // realAddress is where DSH would send the provider's requests without setup.
-func (c *connector) realAddress(entry dsh.Entry) string {
+func (c *connector) realAddress(entry dshfiles.Entry) string {
 	address := entry.Offers[0].BaseURL
-	if entry.Adapter != dsh.DeepSeek || yamledit.Get(entry.Settings, "baseURL") != nil {
+	if entry.Adapter != dshfiles.DeepSeek || yamledit.Get(entry.Settings, "baseURL") != nil {
 		return address
 	}
 	// It came from DEEPSEEK_BASE_URL, which this shell may lack, or have anew.
@@ -168,8 +181,8 @@ func (c *connector) realAddress(entry dsh.Entry) string {
 	if i < 0 {
 		return address
 	}
-	if last := c.last.Providers[i]; last.Upstream != dsh.DeepSeekURL && !strings.HasPrefix(last.Upstream, dsh.DeepSeekURL+"/") {
+	if last := c.last.Providers[i]; last.Upstream != dshfiles.DeepSeekURL && !strings.HasPrefix(last.Upstream, dshfiles.DeepSeekURL+"/") {
 		return last.Upstream + last.Suffix
 	}
-	return dsh.PublicURL(entry.Offers[0].API())
+	return dshfiles.PublicURL(entry.Offers[0].API())
 }

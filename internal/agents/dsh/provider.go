@@ -1,4 +1,4 @@
-package setup
+package dsh
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // By default DSH shrinks a 1920×1080 screenshot to 1066×600, which loses its
@@ -30,7 +30,7 @@ func (c *connector) chooseRoute(p *routed, address string) {
 	suffix, below := strings.CutPrefix(address+"/", upstream+"/")
 	manual, _ := daemon.LastManualRun(settings.StateDir(c.Home), c.next.Listen)
 	overridden := upstreamLayer(c.base, settings.DefaultRoute) > settings.FromFile || manual.Contradicts(upstream)
-	if p.Adapter == dsh.DeepSeek && below && !overridden {
+	if p.Adapter == dshfiles.DeepSeek && below && !overridden {
 		p.Route, p.Upstream, p.Suffix = settings.DefaultRoute, upstream, strings.TrimSuffix("/"+suffix, "/")
 		return
 	}
@@ -53,13 +53,13 @@ var (
 // such as "api.z.ai" anywhere in the base URL, and DSH's "compat" can override
 // only part of that. With the real host in the route's name, and so in the new
 // URL, every such test comes out as it did before.
-func routeName(provider string, adapter dsh.Adapter, baseURL string) string {
+func routeName(provider string, adapter dshfiles.Adapter, baseURL string) string {
 	name := strings.Trim(notInName.ReplaceAllString(provider, "-"), "-")
 	if name == "" {
 		name = "provider"
 	}
 	address, err := url.Parse(baseURL)
-	if err != nil || adapter != dsh.PiAI {
+	if err != nil || adapter != dshfiles.PiAI {
 		return name
 	}
 	for _, host := range hostLike.FindAllString(address.Hostname()+address.Path, -1) {
@@ -104,7 +104,7 @@ func (c *connector) addRoute(p *routed, seeing []string) error {
 
 // pointAtProxy edits the provider in DSH's file: its address, and image input
 // for each model of p.Declared. With wholly, those are all of its models.
-func (c *connector) pointAtProxy(p *routed, entry dsh.Entry, wholly bool) (err error) {
+func (c *connector) pointAtProxy(p *routed, entry dshfiles.Entry, wholly bool) (err error) {
 	s, provider := c.section(entry.File, entry.Adapter), providerSteps(entry)
 	if p.Address, err = s.set(append(provider, "baseURL"), p.url(c.next.Listen)); err != nil {
 		return err
@@ -129,7 +129,7 @@ func (c *connector) pointAtProxy(p *routed, entry dsh.Entry, wholly bool) (err e
 	// cannot take images, and DSH rejects a budget on one that does not.
 	for _, id := range p.Declared {
 		switch {
-		case entry.Adapter == dsh.DeepSeek:
+		case entry.Adapter == dshfiles.DeepSeek:
 			set(flowList("text", "image"), true, "models", id, "inputModalities")
 			set(pixelBudget, true, "models", id, "imagePixelBudget")
 			set(byteBudget, true, "models", id, "imageMaxBytes")
@@ -141,15 +141,15 @@ func (c *connector) pointAtProxy(p *routed, entry dsh.Entry, wholly bool) (err e
 	}
 	// pi-ai's pixel budget is large enough. Its byte budget is for the whole
 	// route, and raising it could push a model that sees past its own limit.
-	if entry.Adapter == dsh.PiAI && wholly && yamledit.Get(entry.Settings, "requestImageMaxBytes") == nil {
+	if entry.Adapter == dshfiles.PiAI && wholly && yamledit.Get(entry.Settings, "requestImageMaxBytes") == nil {
 		set(byteBudget, false, "requestImageMaxBytes")
 	}
 	return err
 }
 
 // providerSteps leads from an adapter's section to the provider's settings.
-func providerSteps(entry dsh.Entry) []string {
-	if entry.Adapter == dsh.PiAI {
+func providerSteps(entry dshfiles.Entry) []string {
+	if entry.Adapter == dshfiles.PiAI {
 		return []string{"providers", entry.Name}
 	}
 	return nil

@@ -1,12 +1,11 @@
-package setup
+package dsh
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/settings"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // Connection is DSH's side of the proxy, as it would be without setup.
@@ -14,7 +13,7 @@ type Connection struct {
 	// Providers are at their real addresses, and Sees is set only for models
 	// that really see. One that was pointed at the proxy by hand has no
 	// BaseURL and no model that sees.
-	Providers []dsh.Provider
+	Providers []dshfiles.Provider
 	// Routes names the routes that DSH's settings point at.
 	Routes []string
 	// DeepSeekRoutes has those that llm-deepseek points at, in any profile.
@@ -27,12 +26,12 @@ type Connection struct {
 type RouteUse struct{ Route, APIKeyEnv string }
 
 // Connected reads how DSH is connected to the proxy that listens on listen.
-func Connected(home dsh.Home, listen string) (Connection, error) {
+func Connected(home dshfiles.Home, listen string) (Connection, error) {
 	last, _, err := readRecord(home)
 	if err != nil {
 		return Connection{}, err
 	}
-	entries, err := home.Entries(cmp.Or(home.LastVersion(), last.DSHVersion))
+	entries, err := home.Entries(home.Version())
 	if err != nil {
 		return Connection{}, err
 	}
@@ -50,7 +49,7 @@ func Connected(home dsh.Home, listen string) (Connection, error) {
 			if route != "" && !slices.Contains(connection.Routes, route) {
 				connection.Routes = append(connection.Routes, route)
 			}
-			if use := (RouteUse{route, entry.APIKeyEnv}); route != "" && entry.Adapter == dsh.DeepSeek && !slices.Contains(connection.DeepSeekRoutes, use) {
+			if use := (RouteUse{route, entry.APIKeyEnv}); route != "" && entry.Adapter == dshfiles.DeepSeek && !slices.Contains(connection.DeepSeekRoutes, use) {
 				connection.DeepSeekRoutes = append(connection.DeepSeekRoutes, use)
 			}
 			if route != "" && recorded && route == p.Route {
@@ -59,11 +58,14 @@ func Connected(home dsh.Home, listen string) (Connection, error) {
 					connection.DefaultUpstream = strings.TrimSuffix(offer.BaseURL, p.Suffix)
 				}
 			}
+			if route != "" && offer.BaseURL == dshfiles.DeepSeekURL {
+				offer.BaseURL = dshfiles.PublicURL(offer.API()) // an upgrade of DSH changes the protocol, and the proxy follows
+			}
 			if loop, _ := settings.RouteAt(offer.BaseURL, listen, last.Listen); loop != "" {
 				offer.BaseURL, offer.Sees = "", false
 			}
 		}
 	}
-	connection.Providers = dsh.Providers(entries)
+	connection.Providers = dshfiles.Providers(entries)
 	return connection, nil
 }

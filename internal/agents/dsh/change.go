@@ -1,4 +1,4 @@
-package setup
+package dsh
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
-	"github.com/dsh-vision/dsh-vision/settings/dsh"
+	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // change is one value that setup set. Its path starts at a section and names a
@@ -26,7 +26,7 @@ type change struct {
 type section struct {
 	doc     *yamledit.Doc
 	file    string
-	adapter dsh.Adapter
+	adapter dshfiles.Adapter
 }
 
 // base returns where the section is, and whether it is there.
@@ -34,7 +34,7 @@ func (s section) base() (yamledit.Path, bool) {
 	if s.adapter == "" {
 		return nil, true
 	}
-	path := dsh.Section(s.doc, s.adapter)
+	path := dshfiles.Section(s.doc, s.adapter)
 	return path, path != nil
 }
 
@@ -75,7 +75,7 @@ func (s section) set(steps []string, value any) (change, error) {
 	for _, step := range slices.Backward(steps) {
 		nested = map[string]any{step: nested}
 	}
-	if dsh.IsPatchFile(s.file) {
+	if dshfiles.IsPatchFile(s.file) {
 		return c, s.doc.Append(nil, struct{ ID, Config any }{s.adapter, nested})
 	}
 	return c, s.doc.Set(yamledit.Path{string(s.adapter)}, nested)
