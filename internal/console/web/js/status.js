@@ -28,7 +28,7 @@ export function statusView() {
           list("ol", status.mode === "auto" || status.model === "ocr" ? about("describers", "ocr") : about("describers"))),
         status.mode !== "auto" && status.model !== "ocr" && card(t("OCR, which this mode does not use"), null, list("ul", about("ocr"))),
         about("keys").length > 0 && card(t("The server's keys"), null, list("ul", about("keys")))),
-      h("div", "stack", card("DSH", null, list("ul", about("dsh"))), card(t("Server"), null, list("ul", about("server", "settings", "store"))))));
+      h("div", "stack", card(t("Agents"), null, list("ul", about("dsh", "agents"))), card(t("Server"), null, list("ul", about("server", "settings", "store"))))));
     fill(origins, h("summary", "", t("Where each setting comes from")),
       h("dl", "origins", ...status.origins.flatMap(({ setting, from }) => [h("dt", "", setting), h("dd", "", from)])),
       h("p", "muted", t("Whatever is not listed has its default.")));
@@ -62,12 +62,12 @@ function verdictOf({ checks, mode, model }) {
  */
 function nextSteps({ checks, totals, model }) {
   if (totals.images > 0) return null;
-  const connected = checks.some((check) => check.topic === "dsh" && check.level === "ok");
+  const connected = checks.some((check) => ["dsh", "agents"].includes(check.topic) && check.level === "ok");
   const chosen = model === "ocr" || checks.some((check) => check.topic === "describers" && (check.level === "ok" || check.level === "note"));
   /** @type {(done: boolean, title: string, ...how: (Node | string)[]) => HTMLElement} */
   const step = (done, title, ...how) => h("li", done ? "done" : "", done && mark("ok"), h("div", "", h("strong", "", title), h("p", "muted", ...how)));
   return card(t("Get started"), null, h("ol", "steps",
-    step(connected, t("Connect your agent"), ...prose(connected ? t("DSH is connected.") : t("For DSH, run `dsh-vision setup`. For any other agent, use `%s` as the base URL.", location.origin))),
+    step(connected, t("Connect your agent"), ...prose(connected ? t("An agent is connected.") : t("Run `dsh-vision setup`. For any other client, use `%s` as the base URL.", location.origin))),
     step(chosen, t("Choose a vision model"), t("Without one, OCR reads only an image's text."), " ", h("a", { href: "#settings" }, t("Open the settings"))),
     step(false, t("Send an image"), t("Paste a screenshot into your agent, and watch the activity."), " ", h("a", { href: "#scan" }, t("Or try one here")))));
 }
