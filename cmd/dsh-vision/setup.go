@@ -138,7 +138,7 @@ func (r *setupRun) connect(agent agents.Agent) error {
 		if upgraded, err := server.Upgrade(ctx); err != nil {
 			return fmt.Errorf("the program is installed, but the running server was not replaced: %w", err)
 		} else if upgraded {
-			fmt.Fprintln(r.out, "\nThe running server has been replaced by this version.")
+			fmt.Fprintln(r.out, "\nThe old server finishes its replies, and this version takes over.")
 		}
 	}
 	return r.conclude(agent, plan.Plan)

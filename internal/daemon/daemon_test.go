@@ -233,6 +233,12 @@ func TestUpgradeReplacesOnlyAServerInTheBackground(t *testing.T) {
 	if health, _ := d.Find(t.Context()); !upgraded || err != nil || health.Version != "2" {
 		t.Errorf("Upgrade = %v, %v, and version %q runs", upgraded, err, health.Version)
 	}
+	withKey := d.as(d.Listen, "3")
+	withKey.Needs = needs("A_KEY=of-the-agent")
+	start(t, withKey)
+	if upgraded, err := d.Upgrade(t.Context()); !upgraded || err != nil || !isDown(t, d) || d.Stopped() {
+		t.Errorf("a shell without the key must leave the start to an agent; Upgrade = %v, %v", upgraded, err)
+	}
 	byHand := occupy(t, d, serverOf(d.Home, "0", func() { t.Error("the user's own server was stopped") }))
 	if upgraded, err := byHand.Upgrade(t.Context()); upgraded || err != nil {
 		t.Errorf("with the user's own server, Upgrade = %v, %v", upgraded, err)

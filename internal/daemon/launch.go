@@ -72,11 +72,14 @@ func (d Daemon) launch(ctx context.Context) (Health, error) {
 	}
 	defer output.Close()
 
-	server := exec.Command(d.Command[0], d.Command[1:]...)
-	server.Env, server.Dir, server.SysProcAttr = d.Env, d.Dir, detached()
+	if _, err := exec.LookPath(d.Command[0]); err != nil {
+		return Health{}, fmt.Errorf(`start the server: %w; run "dsh-vision setup" again`, err)
+	}
+	server := detached(d.Command)
+	server.Env, server.Dir = d.Env, d.Dir
 	server.Stdout, server.Stderr = output, output
 	if err := server.Start(); err != nil {
-		return Health{}, fmt.Errorf(`start the server: %w; run "dsh-vision setup" again`, err)
+		return Health{}, fmt.Errorf("start the server: %w", err)
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- server.Wait() }()
@@ -85,7 +88,10 @@ func (d Daemon) launch(ctx context.Context) (Health, error) {
 	for {
 		// A server that has started is recorded even if the caller has left.
 		if health, err := d.Find(context.WithoutCancel(ctx)); err == nil {
-			record, _ := json.Marshal(launchRecord{server.Process.Pid, d.Listen, hashes(d.Needs())})
+			if !release(server.Process, health.PID) {
+				return health, nil // the user has started one by hand meanwhile
+			}
+			record, _ := json.Marshal(launchRecord{health.PID, d.Listen, hashes(d.Needs())})
 			return health, atomic.WriteFile(d.launchFile(), bytes.NewReader(record))
 		}
 		select {
@@ -93,7 +99,7 @@ func (d Daemon) launch(ctx context.Context) (Health, error) {
 			said, _ := os.ReadFile(d.OutputFile())
 			return Health{}, fmt.Errorf("the server did not start (%s): %s", server.ProcessState, bytes.TrimSpace(said[min(earlier, len(said)):]))
 		case <-deadline:
-			_ = server.Process.Kill() // or each attempt would leave one behind
+			abort(server.Process) // or each attempt would leave one behind
 			return Health{}, fmt.Errorf(`the server did not answer on %s within %s; run "dsh-vision serve" to see why`, d.Listen, startWait)
 		case <-time.After(pollEvery):
 		}
