@@ -40,8 +40,7 @@ var agents = []agent{
 		name: "Claude Code",
 		setUp: func(c *client) {
 			c.profile = c.recipe("Claude Code") + "export CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1\n"
-			c.write("pasted.jsonl", fmt.Sprintf(`{"type":"user","message":{"role":"user","content":[{"type":"text","text":"Explain."},`+
-				`{"type":"image","source":{"type":"base64","media_type":"image/png","data":%q}}]}}`+"\n", base64.StdEncoding.EncodeToString(c.screenshot)))
+			c.paste()
 		},
 		attach: "claude -p --verbose --input-format stream-json --output-format stream-json <pasted.jsonl",
 		ask:    "claude -p Explain.",
@@ -60,6 +59,12 @@ var agents = []agent{
 		tool:   "read", argument: "filePath",
 		attempts: 2, // one is for the session's title
 	},
+}
+
+// paste writes what Claude Code is given when the screenshot is pasted.
+func (c *client) paste() {
+	c.write("pasted.jsonl", fmt.Sprintf(`{"type":"user","message":{"role":"user","content":[{"type":"text","text":"Explain."},`+
+		`{"type":"image","source":{"type":"base64","media_type":"image/png","data":%q}}]}}`+"\n", base64.StdEncoding.EncodeToString(c.screenshot)))
 }
 
 func eachAgent(t *testing.T, settings string, test func(t *testing.T, a agent, c *client)) {

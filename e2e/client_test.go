@@ -81,6 +81,12 @@ func (c *client) path(name string) string { return filepath.Join(c.home, name) }
 
 func (c *client) write(name, text string) { testenv.Write(c.t, c.path(name), text) }
 
+// read returns a file of the home, or "" if there is none.
+func (c *client) read(name string) string {
+	text, _ := os.ReadFile(c.path(name))
+	return string(text)
+}
+
 // recipe returns the first code block under a heading of docs/agents.md.
 func (c *client) recipe(heading string) string {
 	c.t.Helper()
