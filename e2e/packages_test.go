@@ -46,6 +46,7 @@ func TestPackages(t *testing.T) {
 	})
 
 	dist := releaseForThisMachine(t, origin)
+	runIn(t, origin, "node", "npm/pack.mjs", dist)
 	if err := os.RemoveAll(origin); err != nil {
 		t.Fatal(err)
 	}
@@ -58,6 +59,7 @@ func TestPackages(t *testing.T) {
 			checkHolds(t, filepath.Join(dir, "completions", "dsh-vision."+shell), "__complete")
 		}
 	})
+	t.Run("npm", func(t *testing.T) { checkNPM(t, filepath.Join(dist, "npm")) })
 	t.Run("deb", func(t *testing.T) {
 		testenv.Tool(t, "dpkg")
 		deb := checksummed(t, dist, "dsh-vision_"+packagedVersion+"_"+runtime.GOARCH+".deb")
