@@ -36,9 +36,9 @@ live:
 	pnpm --dir e2e/clients/dsh install --frozen-lockfile --reporter=append-only >/dev/null
 	go test $(TESTFLAGS) -count=1 -timeout 30m -parallel 1 -tags e2e,live -run '^TestLive' ./e2e
 
-## packages: the archive, the .deb and go install of the last commit, each outside the checkout
+## packages: the archive, the .deb, the npm packages and go install of the last commit, each outside the checkout
 packages:
-	@scripts/need goreleaser
+	@scripts/need goreleaser node
 	go test $(TESTFLAGS) -count=1 -timeout 30m -tags e2e,packages -run '^TestPackages$$' ./e2e
 
 ## lint: golangci-lint, and go vet for every system
