@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/match"
-
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/proxy/fetch"
@@ -95,7 +93,7 @@ func (x *exchange) replaceMedia(protocol *wire.Protocol, request *wire.Request) 
 
 func (x *exchange) sees(models []string) bool {
 	for _, model := range models {
-		if !slices.ContainsFunc(x.route.Sees, func(pattern string) bool { return match.Match(model, pattern) }) {
+		if !x.route.IsSeeing(model) {
 			return false
 		}
 	}

@@ -41,7 +41,7 @@ func RouteAt(address string, listens ...string) (route, below string) {
 func reaches(target *url.URL, listen string) bool {
 	host, port, _ := net.SplitHostPort(listen)
 	other := strings.ToLower(target.Hostname())
-	if other == "" || cmp.Or(target.Port(), map[string]string{"http": "80"}[target.Scheme]) != port {
+	if other == "" || port == "" || cmp.Or(target.Port(), map[string]string{"http": "80"}[target.Scheme]) != port {
 		return false
 	}
 	return other == host || isAnyLocal(host) && isLocal(other) || isAnyLocal(other) && isLocal(host)

@@ -5,8 +5,11 @@ package settings
 import (
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/tidwall/match"
 
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
@@ -73,6 +76,11 @@ type Route struct {
 func (r Route) IsDeepSeek() bool {
 	upstream, err := url.Parse(r.Upstream)
 	return err == nil && strings.EqualFold(upstream.Hostname(), deepSeekHost)
+}
+
+// IsSeeing reports whether a model keeps its images.
+func (r Route) IsSeeing(model string) bool {
+	return slices.ContainsFunc(r.Sees, func(pattern string) bool { return match.Match(model, pattern) })
 }
 
 // Describer is a vision model, given by DSH's name for it, by a preset, or in full.
