@@ -159,3 +159,14 @@ func TestSetupConnectsAnAgentBehindAGateway(t *testing.T) {
 		})
 	}
 }
+
+// Offline, OpenCode saves no catalog, so setup has to ask the program.
+func TestSetupKnowsOpenCodesBuiltInProviders(t *testing.T) {
+	c := newClientWithoutProxy(t, "listen: "+testenv.FreeAddress()+"\n")
+	c.write(".config/opencode/opencode.json", `{"model": "deepseek/deepseek-v4-pro"}`)
+	c.mustPrint(binary+" setup opencode --dry-run", "/r/opencode_api.deepseek.com -> https://api.deepseek.com\n"+
+		"  gets descriptions: deepseek-v4-pro\n  gets real images: deepseek-flash\n")
+	if written, _ := os.ReadDir(c.path(".config/opencode")); len(written) != 1 {
+		t.Errorf("a dry run left %v", written)
+	}
+}

@@ -88,3 +88,12 @@ func TestACommandDescribesWithTheAgentsOwnModelAndKey(t *testing.T) {
 	m.prints("/r/"+route+" ", "setup", "claude", "--yes")
 	m.prints("fake description 1 ", "analyze", "--instructions", "Why?", m.file("a.png", testenv.PNG(1, 64)))
 }
+
+func TestStatusDoesNotCallAnAgentConnectedThatCannotStartTheServer(t *testing.T) {
+	run := userWith(t, map[string]string{".claude/settings.json": claudeAt("https://a.test")})
+	run("", "setup claude --yes")
+	if err := os.RemoveAll(filepath.Join(os.Getenv("DSH_HOME"), "bin")); err != nil {
+		t.Fatal(err)
+	}
+	run("", "status", "points at claude_a.test, but no longer starts the server")
+}

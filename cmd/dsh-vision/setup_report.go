@@ -34,7 +34,7 @@ func printProviders(out io.Writer, agent agents.Agent, plan *agents.Plan) {
 		}
 		if outcome.Route != "" && len(outcome.Seeing) > 0 {
 			fmt.Fprintf(out, "  gets real images: %s\n", agents.SomeOf(outcome.Seeing))
-		} else if outcome.Route != "" {
+		} else if outcome.Route != "" && !(settings.Route{Upstream: outcome.Upstream}).IsDeepSeek() {
 			fmt.Fprintf(out, "  a model that sees keeps its images once it is under routes.%s.sees\n", outcome.Route)
 		}
 		if len(outcome.Unknown) > 0 {
@@ -63,7 +63,7 @@ func (r *setupRun) conclude(agent agents.Agent, plan *agents.Plan) error {
 		}
 		return nil
 	}
-	fmt.Fprintf(r.out, "\nStart %s as always; it starts the server. To disconnect: dsh-vision setup %s --undo\n", agent.Title(), agent.Name())
+	fmt.Fprintf(r.out, "\nStart %s as always, or restart it if it is open; it starts the server.\nTo disconnect: dsh-vision setup %s --undo\n", agent.Title(), agent.Name())
 
 	a, err := openApp(r.cmd)
 	if err != nil {

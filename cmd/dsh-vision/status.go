@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -114,8 +115,8 @@ func agentStatus(ctx context.Context, sources settings.Sources, agent agents.Age
 			lines = append(lines, fmt.Sprintf("%s is not connected; %s", outcome.Label(), mend))
 		}
 	}
-	switch {
-	case len(routes) > 0 && agent.Recorded() != nil && !plan.StartsServer:
+	switch _, gone := os.Stat(agents.ProgramPath(sources.Home)); {
+	case len(routes) > 0 && agent.Recorded() != nil && (!plan.StartsServer || gone != nil):
 		return append([]string{fmt.Sprintf("points at %s, but no longer starts the server; %s", strings.Join(routes, ", "), mend)}, lines...)
 	case len(routes) > 0:
 		return append([]string{"connected through " + strings.Join(routes, ", ")}, lines...)

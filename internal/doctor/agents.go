@@ -15,6 +15,8 @@ type agentCheck struct {
 	agents.Agent
 	sources  settings.Sources
 	settings *settings.Settings
+	// unconnected is how much it matters if the agent is not connected at all.
+	unconnected Level
 }
 
 func (a agentCheck) plan(ctx context.Context) (*agents.Plan, error) {
@@ -58,7 +60,7 @@ func (a agentCheck) checks(plan *agents.Plan) (checks []Check) {
 	program := agents.ProgramPath(a.sources.Home)
 	switch _, gone := os.Stat(program); {
 	case !connected && needed && !slices.ContainsFunc(checks, isFault):
-		checks = append(checks, a.mend(a.topic().found(Warning, "%s is not connected, so its text-only models cannot take images", a.Title())))
+		checks = append(checks, a.mend(a.topic().found(a.unconnected, "%s is not connected, so its text-only models cannot take images", a.Title())))
 	case a.Recorded() == nil || !connected:
 	case gone != nil:
 		checks = append(checks, a.mend(a.topic().found(Fault, "%s cannot start the server, because %s is gone", a.Title(), program)))
@@ -104,7 +106,7 @@ func (a agentCheck) checkProvider(outcome agents.Outcome, othersConnected bool) 
 // checkOthers checks agents other than DSH.
 func checkOthers[A agents.Agent](ctx context.Context, others []A, sources settings.Sources, s *settings.Settings) (checks []Check) {
 	for _, agent := range others {
-		a := agentCheck{agent, sources, s}
+		a := agentCheck{agent, sources, s, Warning}
 		plan, err := a.plan(ctx)
 		if err == nil {
 			checks = append(checks, a.checks(plan)...)

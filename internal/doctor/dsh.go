@@ -13,8 +13,11 @@ import (
 
 // checkDSH also returns the providers that it checked. The version is empty if it is not known.
 func checkDSH(ctx context.Context, sources settings.Sources, s *settings.Settings, version string) ([]Check, []agents.Outcome) {
-	a := agentCheck{dsh.Agent{Home: sources.Home, Version: version}, sources, s}
+	a := agentCheck{dsh.Agent{Home: sources.Home, Version: version}, sources, s, Fault}
 	othersConnected := len(setup.Others(sources.Home)) > 0
+	if othersConnected {
+		a.unconnected = Warning
+	}
 	if _, err := dsh.Connected(sources.Home, s.Listen); err != nil {
 		return []Check{DSH.found(Fault, "DSH's files cannot be read: %s", err).remedy("Correct that file; until then DSH's models are not used as describers")}, nil
 	}
@@ -36,9 +39,6 @@ func checkDSH(ctx context.Context, sources settings.Sources, s *settings.Setting
 
 	checks := a.checks(plan)
 	if !slices.ContainsFunc(plan.Providers, func(o agents.Outcome) bool { return o.Now.Route != "" }) {
-		if last := len(checks) - 1; last >= 0 && checks[last].Subject == "" && !othersConnected {
-			checks[last].Level = Fault // then the product does nothing for anyone
-		}
 		return checks, nil
 	}
 	switch {

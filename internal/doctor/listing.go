@@ -39,9 +39,9 @@ func checkListings(ctx context.Context, snapshot *app.Snapshot, outcomes []agent
 			continue
 		}
 		asked = append(asked, outcome.Upstream)
-		found := []Check{}
+		var found []Check
 		if listed, err := fetchListing(ctx, outcome.Upstream, key); err != nil {
-			found = append(found, DSH.found(Note, "The provider's list of models could not be read: %s", err))
+			found = []Check{DSH.found(Note, "The provider's list of models could not be read: %s", err)}
 		} else {
 			found = compareListing(outcome, snapshot.Settings.Routes[outcome.Route], listed)
 		}
@@ -62,7 +62,7 @@ func compareListing(outcome agents.Outcome, route settings.Route, listed []gjson
 		switch sees := model.Get(`input_modalities.#(=="image")`).Exists(); {
 		case !slices.Contains(written, id) && outcome.WritesList:
 			added = append(added, id)
-		case sees && slices.Contains(outcome.TextOnly, id) && !slices.Contains(route.Sees, id):
+		case sees && slices.Contains(outcome.TextOnly, id) && !route.IsSeeing(id):
 			seeing = append(seeing, id)
 		}
 	}

@@ -76,6 +76,7 @@ func newUser(t *testing.T, name string, contents files) *home {
 	h := newHome(t, "", contents)
 	t.Setenv("HOME", string(h.Home))
 	t.Setenv("USERPROFILE", string(h.Home))
+	t.Setenv("PATH", t.TempDir())
 	t.Chdir(t.TempDir())
 	h.use(name)
 	return h
@@ -277,10 +278,9 @@ func TestAnAgentThatNeedsNothingOrCannotBeRoutedIsNotTouched(t *testing.T) {
 		{"codex", files{codexConfig: `model = "gpt-6-sol"`}, "maker's own models"},
 		{"codex", files{codexConfig: `model_provider = "ollama"`}, "built in"},
 		{"opencode", files{openCodeSettings: `{"model": "a/m"}`, catalog: `{"a": {"models": {"m": {"modalities": {"input": ["image"]}}}}}`}, "you use there see"},
-		{"opencode", files{openCodeSettings: `{"model": "a/m"}`}, "start OpenCode once"},
+		{"opencode", files{openCodeSettings: `{"model": "a/m"}`}, "has its address"},
 		{"opencode", files{openCodeSettings: `{"model": "a/m"}`, ".local/share/opencode/auth.json": `{"a": {"type": "oauth"}}`}, "sign-in"},
 		{"opencode", files{openCodeSettings: `{"model": "a/m", "provider": {"a": {"options": {"baseURL": "{env:URL}"}}}}`}, "worked out as OpenCode runs"},
-		{"opencode", files{openCodeSettings: `{"model": "a/m"}`, catalog: `{"a": {"api": "https://a.test", "models": {"n": {"provider": {"api": "https://b.test"}}}}}`}, "different addresses"},
 	} {
 		plan := newUser(t, test.name, test.files).plan()
 		if outcome := plan.Providers[0]; !strings.Contains(outcome.NoNeed+outcome.Obstacle, test.want) || len(plan.Edits) > 0 || plan.Diff() != "" {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
@@ -103,4 +105,27 @@ func TestOpenCodesBuiltInProviderThatWasChosenLast(t *testing.T) {
 	h.same("sk-saved", Uses(h.Home)[0].Key)
 	h.undo()
 	h.same(before, h.all())
+}
+
+func TestOpenCodesModelsAtDifferentAddressesArePointedOneByOne(t *testing.T) {
+	before := files{
+		openCodeSettings: `{"model": "zen/glm-5", "agent": {"plan": {"model": "zen/other"}}}`,
+		".cache/opencode/models.json": `{"zen": {"api": "https://zen.test/openai", "models": {
+			"glm-5": {}, "other": {"provider": {"api": "https://zen.test/anthropic", "npm": "@ai-sdk/anthropic"}},
+			"stranger": {"modalities": {"input": ["image"]}},
+			"glm-dear": {"modalities": {"input": ["image"]}, "cost": {"input": 9}}, "glm-thrifty": {"modalities": {"input": ["image"]}, "cost": {"input": 1}}}}}`,
+	}
+	h := newUser(t, "opencode", before)
+	h.setUp()
+	h.same(false, strings.Contains(h.read(openCodeSettings), "baseURL"))
+	h.same("http://127.0.0.1:3081/r/opencode_zen.test-2", gjson.Get(h.read(openCodeSettings), "provider.zen.models.other.provider.api").Str)
+	h.same("https://zen.test/anthropic", h.routes()["opencode_zen.test-2"].Upstream)
+	h.same([]string{"glm-thrifty", "glm-dear"}, h.routes()["opencode_zen.test"].Sees)
+	h.undo()
+	h.same(before, h.all())
+}
+
+func TestWhoGetsRealImagesIsWhatTheRouteSays(t *testing.T) {
+	h := newUser(t, "claude", files{claudeSettings: `{"env": {"ANTHROPIC_BASE_URL": "https://api.deepseek.com/anthropic", "ANTHROPIC_MODEL": "deepseek-flash"}}`})
+	h.same([]string{"deepseek-flash"}, h.plan().Providers[0].Seeing)
 }

@@ -50,7 +50,7 @@ func (a *Agent) Connect(_ context.Context, options agents.Options) (*agents.Plan
 		}
 		plan.Providers = append(plan.Providers, outcome)
 	}
-	needed := len(d.Routes) > 0
+	needed := len(d.record.Routes) > 0
 	plan.StartsServer = c.connectTool(c.command(options.Minimal, providers), needed)
 	if err := d.Err(); err != nil {
 		return nil, err
@@ -58,26 +58,44 @@ func (a *Agent) Connect(_ context.Context, options agents.Options) (*agents.Plan
 	if !needed {
 		return plan, nil
 	}
-	if _, err := settings.LoadDraft(options.Sources, c.own.Bytes()); err != nil {
+	planned, err := settings.LoadDraft(options.Sources, c.own.Bytes())
+	if err != nil {
 		return nil, fmt.Errorf("the routes for %s would not be valid settings: %w", a.Title(), err)
 	}
-	edits := d.edits(d.Blank)
+	for i, outcome := range plan.Providers {
+		if route, routed := planned.Routes[outcome.Route]; routed {
+			plan.Providers[i].TextOnly, plan.Providers[i].Seeing = divide(slices.Concat(outcome.TextOnly, outcome.Seeing), route)
+		}
+	}
+	edits := d.edits(d.record.Blank)
 	c.finishRecord(options, edits)
 	plan.Edits = slices.Concat(d.recordEdit(), c.own.edits(), edits)
 	return plan, nil
 }
 
+// divide sorts models as the proxy will, whatever the agent's files say of them.
+func divide(models []string, route settings.Route) (textOnly, seeing []string) {
+	for _, model := range models {
+		if route.IsSeeing(model) {
+			seeing = append(seeing, model)
+		} else {
+			textOnly = append(textOnly, model)
+		}
+	}
+	return textOnly, seeing
+}
+
 func (c *connector) finishRecord(options agents.Options, edits []agents.Edit) {
-	c.record.Recorded, c.Listen, c.record.Config = options.Recorded, c.current.Listen, options.Sources.Config
-	c.Place, _ = json.Marshal(c.Agent.Config) // paths always encode
-	if c.Blank == nil {
-		c.Blank = map[string]*string{}
+	c.record.Recorded, c.record.Listen, c.record.Config = options.Recorded, c.current.Listen, options.Sources.Config
+	c.record.Place, _ = json.Marshal(c.Config) // paths always encode
+	if c.record.Blank == nil {
+		c.record.Blank = map[string]*string{}
 	}
 	for _, edit := range edits {
 		if edit.Before == nil {
-			c.Blank[edit.File] = nil
+			c.record.Blank[edit.File] = nil
 		} else if isBlank(edit.Before) {
-			c.Blank[edit.File] = new(string(edit.Before))
+			c.record.Blank[edit.File] = new(string(edit.Before))
 		}
 	}
 }
@@ -125,7 +143,7 @@ func (c *connector) change(setting Setting, route string) {
 	if done.Route = route; route == "" {
 		done.After = setting.Value
 	}
-	c.add(done)
+	c.record.add(done)
 }
 
 func noNeed(p Provider, outcome agents.Outcome) string {
@@ -170,8 +188,8 @@ var notInName = regexp.MustCompile(`[^a-z0-9.]+`)
 // chooseRoute finds the route for an address, or names a new one after its host.
 // The host also keeps Codex's dialect, which it picks by looking into the base URL.
 func (c *connector) chooseRoute(upstream string) *route {
-	for i := range c.Routes {
-		if r := &c.Routes[i]; c.upstream(r.Name) == upstream {
+	for i := range c.record.Routes {
+		if r := &c.record.Routes[i]; c.upstream(r.Name) == upstream {
 			r.Upstream = upstream
 			return r
 		}
@@ -182,13 +200,13 @@ func (c *connector) chooseRoute(upstream string) *route {
 	for n := 2; !c.isFree(name, upstream); n++ {
 		name = fmt.Sprintf("%s-%d", base, n)
 	}
-	c.Routes = append(c.Routes, route{Name: name, Upstream: upstream})
-	return &c.Routes[len(c.Routes)-1]
+	c.record.Routes = append(c.record.Routes, route{Name: name, Upstream: upstream})
+	return &c.record.Routes[len(c.record.Routes)-1]
 }
 
 // isFree lets setup take up a route that the user edited, and that so outlived undo.
 func (c *connector) isFree(name, upstream string) bool {
-	recorded := c.route(name) != nil || slices.ContainsFunc(recordFiles(c.home, c.Name()), func(path string) bool {
+	recorded := c.record.route(name) != nil || slices.ContainsFunc(recordFiles(c.home, c.Name()), func(path string) bool {
 		other, _, _ := readRecord(path) // a damaged one claims nothing
 		return other.route(name) != nil
 	})

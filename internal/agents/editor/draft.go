@@ -14,7 +14,7 @@ import (
 type draft struct {
 	*Agent
 	*Files
-	record
+	record     record
 	recordText []byte // nil: setup has not run
 	// current is the product's settings, or nil if they do not load.
 	current *settings.Settings
@@ -29,7 +29,7 @@ func (a *Agent) openDraft() (_ *draft, err error) {
 	if d.record, d.recordText, err = readRecord(a.recordFile()); err != nil {
 		return nil, err
 	}
-	d.listens = []string{d.Listen}
+	d.listens = []string{d.record.Listen}
 	// The way out must not depend on the product's settings being right.
 	if d.current, _ = settings.Load(d.lastSources()); d.current != nil {
 		d.listens = append(d.listens, d.current.Listen)
@@ -53,18 +53,18 @@ func (d *draft) upstream(name string) string {
 	if d.current != nil && d.current.Routes[name].Upstream != "" {
 		return d.current.Routes[name].Upstream
 	}
-	return d.route(name).Upstream
+	return d.record.route(name).Upstream
 }
 
 // undo takes out the addresses and declarations that are still as setup left them.
 func (d *draft) undo() {
-	for _, c := range slices.Backward(d.Changes) {
+	for _, c := range slices.Backward(d.record.Changes) {
 		switch value := d.Get(c.Field); {
 		case c.Route == "" && holds(value, c.After):
 			d.revert(c)
 		case c.Route != "" && d.routeAt(value.Str) == c.Route:
 			d.undone = append(d.undone, c)
-			if moved := d.upstream(c.Route); moved != d.route(c.Route).Upstream {
+			if moved := d.upstream(c.Route); moved != d.record.route(c.Route).Upstream {
 				d.set(c.Field, moved)
 			} else {
 				d.revert(c)
@@ -90,10 +90,10 @@ func (d *draft) providers() []Provider {
 
 // recordEdit is the edit that saves the record, if it has changed.
 func (d *draft) recordEdit() []agents.Edit {
-	if agents.SameFile(d.recordText, d.text()) {
+	if agents.SameFile(d.recordText, d.record.text()) {
 		return nil
 	}
-	return []agents.Edit{{File: d.recordFile(), Before: d.recordText, After: d.text()}}
+	return []agents.Edit{{File: d.recordFile(), Before: d.recordText, After: d.record.text()}}
 }
 
 // Disconnect implements agents.Agent.
@@ -110,22 +110,22 @@ func (a *Agent) Disconnect() (*agents.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := own.remove(d.Routes); err != nil {
+	if err := own.remove(d.record.Routes); err != nil {
 		return nil, fmt.Errorf("%s: %w", own.path, err)
 	}
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	return &agents.Plan{Edits: slices.Concat(d.edits(d.Blank), own.edits(), []agents.Edit{{File: a.recordFile(), Before: d.recordText}})}, nil
+	return &agents.Plan{Edits: slices.Concat(d.edits(d.record.Blank), own.edits(), []agents.Edit{{File: a.recordFile(), Before: d.recordText}})}, nil
 }
 
 // Follow implements agents.Agent.
 func (a *Agent) Follow(sources settings.Sources, listen string) (*agents.Plan, error) {
 	d, err := a.openDraft()
-	if err != nil || d.recordText == nil || d.record.Config != sources.Config || daemon.URL(d.Listen) == daemon.URL(listen) {
+	if err != nil || d.recordText == nil || d.record.Config != sources.Config || daemon.URL(d.record.Listen) == daemon.URL(listen) {
 		return nil, err
 	}
-	for _, c := range d.Changes {
+	for _, c := range d.record.Changes {
 		if c.Route != "" && d.routeAt(d.Get(c.Field).Str) == c.Route {
 			d.set(c.Field, agents.RouteURL(listen, c.Route))
 		}
@@ -133,6 +133,6 @@ func (a *Agent) Follow(sources settings.Sources, listen string) (*agents.Plan, e
 	if err := d.Err(); err != nil {
 		return nil, err
 	}
-	d.Listen = listen
+	d.record.Listen = listen
 	return &agents.Plan{Edits: slices.Concat(d.recordEdit(), d.edits(nil))}, nil
 }

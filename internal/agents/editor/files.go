@@ -62,6 +62,9 @@ type Files struct {
 
 func newFiles(inShell bool) *Files { return &Files{inShell: inShell, open: map[string]*file{}} }
 
+// InShell reports whether the user's own command is asking, and not a server.
+func (f *Files) InShell() bool { return f.inShell }
+
 // Getenv returns a variable of the user's shell. A server has none.
 func (f *Files) Getenv(name string) string {
 	if !f.inShell {

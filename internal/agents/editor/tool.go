@@ -40,7 +40,7 @@ func (c *connector) command(minimal bool, providers []Provider) Command {
 // connectTool reports whether the agent starts the server already. With add, it
 // has the agent do so from now on.
 func (c *connector) connectTool(command Command, add bool) (started bool) {
-	tool := c.Agent.Tool(c.Files, command)
+	tool := c.Tool(c.Files, command)
 	servers := c.Get(tool.Servers).Map()
 	for _, entry := range servers {
 		started = started || startsServer(entry) && entry.Get("enabled").Raw != "false"

@@ -24,8 +24,8 @@ func (a *Agent) Uses() []Use {
 	}
 	providers := d.Providers(d.Files)
 	var uses []Use
-	for _, r := range d.Routes {
-		use := Use{Route: r.Name, Agent: a.Name(), Minimal: d.Minimal}
+	for _, r := range d.record.Routes {
+		use := Use{Route: r.Name, Agent: a.Name(), Minimal: d.record.Minimal}
 		if r.Pinned {
 			use.PinnedDigest = r.KeyDigest
 		}

@@ -3,6 +3,7 @@ package opencode
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"os"
 	"path/filepath"
@@ -30,6 +31,9 @@ type Config struct {
 	Auth    string `json:"auth"`
 	Recent  string `json:"recent"`
 	Catalog string `json:"catalog"`
+	// Asked has the providers that only the program could tell of. It is saved with
+	// the rest, for the server, which does not run OpenCode.
+	Asked map[string]json.RawMessage `json:"asked,omitempty"`
 }
 
 // Locate finds the files as OpenCode does, which follows XDG on every system.
@@ -41,6 +45,7 @@ func Locate() Config {
 		return []string{filepath.Join(folder, "opencode.json"), filepath.Join(folder, "opencode.jsonc")}
 	}
 	c := Config{
+		Asked:   map[string]json.RawMessage{},
 		Dir:     in("XDG_CONFIG_HOME", ".config", ""),
 		Auth:    in("XDG_DATA_HOME", ".local/share", "auth.json"),
 		Recent:  in("XDG_STATE_HOME", ".local/state", "model.json"),
@@ -92,13 +97,17 @@ func (c Config) layers(files *editor.Files) editor.Layers {
 // those with a model that the user has named or chosen.
 func (c Config) Providers(files *editor.Files) []editor.Provider {
 	layers := c.layers(files)
-	used, catalog := c.modelsInUse(files, layers), readJSON(c.Catalog)
+	used, auth := c.modelsInUse(files, layers), readJSON(c.Auth).Map()
+	ids := slices.Sorted(maps.Keys(used))
+	catalog := c.catalog(files, slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return layers.Text(files, "provider", id, "npm") != "" && layers.Text(files, "provider", id, "options", "baseURL") != ""
+	}))
 	project := files.InProject("opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc")
 	project = slices.DeleteFunc(project, func(layer editor.Field) bool { return slices.Contains(c.Settings, layer.File) })
 	var providers []editor.Provider
-	for _, id := range slices.Sorted(maps.Keys(used)) {
-		entry := entry{files: files, layers: layers, id: id, builtIn: catalog.Get(gjson.Escape(id)), auth: readJSON(c.Auth).Get(gjson.Escape(id))}
-		providers = append(providers, entry.provider(used[id]))
+	for _, id := range ids {
+		entry := entry{files: files, layers: layers, id: id, auth: auth[id], builtIn: catalog[id], builtInModels: catalog[id].Get("models").Map()}
+		providers = append(providers, entry.providers(used[id])...)
 	}
 	for _, id := range project.Keys(files, "provider") {
 		if field, address := project.Find(files, "provider", id, "options", "baseURL"); address.Str != "" {

@@ -2,6 +2,8 @@ package opencode
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +19,7 @@ type entry struct {
 	layers        editor.Layers
 	id            string
 	builtIn, auth gjson.Result
+	builtInModels map[string]gjson.Result
 }
 
 func (e entry) text(path ...string) string {
@@ -36,19 +39,63 @@ func (e entry) field(path ...string) (editor.Field, gjson.Result) {
 	return provider.To(path...), gjson.Result{}
 }
 
-func (e entry) builtInModel(name string) gjson.Result {
-	return e.builtIn.Get("models." + gjson.Escape(name))
-}
-
 var fromVariable = regexp.MustCompile(`^\{env:([^}]+)\}$`)
 
-func (e entry) provider(used []string) editor.Provider {
-	provider := editor.Provider{
-		Name:    e.id,
-		BaseURL: cmp.Or(e.text("options", "baseURL"), e.text("api"), e.builtIn.Get("api").Str),
-		API:     apis[cmp.Or(e.text("npm"), e.builtIn.Get("npm").Str, "@ai-sdk/openai-compatible")],
+// providers returns the provider as one, unless its models are at different
+// addresses. "baseURL" would outrank them all, so each model is then pointed by itself.
+func (e entry) providers(used []string) []editor.Provider {
+	builtIn := e.builtInNames(used[0])
+	if !slices.ContainsFunc(slices.Concat(used, builtIn), func(name string) bool { return e.address(name) != e.address(used[0]) }) {
+		// A model that sees must keep its images when the user turns to it later.
+		return []editor.Provider{e.provider(used, builtIn, "options", "baseURL")}
 	}
-	provider.Address, _ = e.field("options", "baseURL")
+	var providers []editor.Provider
+	for _, name := range used {
+		// No other model takes this route, so these are there only to describe.
+		siblings := slices.DeleteFunc(slices.Clone(builtIn), func(other string) bool { return maker(other) != maker(name) || e.address(other) != e.address(name) })
+		provider := e.provider([]string{name}, siblings, "models", name, "provider", "api")
+		provider.Name += "/" + name
+		providers = append(providers, provider)
+	}
+	return providers
+}
+
+func (e entry) address(model string) string {
+	return cmp.Or(e.text("options", "baseURL"), e.text("models", model, "provider", "api"), e.text("api"),
+		e.builtInModels[model].Get("provider.api").Str, e.builtIn.Get("api").Str)
+}
+
+// npm names the package that speaks a model's protocol.
+func (e entry) npm(model string) string {
+	return cmp.Or(e.text("models", model, "provider", "npm"), e.text("npm"),
+		e.builtInModels[model].Get("provider.npm").Str, e.builtIn.Get("npm").Str, "@ai-sdk/openai-compatible")
+}
+
+var leadingLetters = regexp.MustCompile(`^[A-Za-z]*`)
+
+// maker is the part of a model's name that its maker's other models share, such as "glm".
+func maker(model string) string { return leadingLetters.FindString(model) }
+
+// builtInNames lists the catalog's models. The first that see become describers, so
+// those by the maker of the model in use come first, and then the cheapest. Free
+// ones, which are heavily limited, come last.
+func (e entry) builtInNames(inUse string) []string {
+	price := func(name string) float64 { return cmp.Or(e.builtInModels[name].Get("cost.input").Num, math.Inf(1)) }
+	var siblings, others []string
+	for _, name := range slices.SortedFunc(maps.Keys(e.builtInModels), func(a, b string) int { return cmp.Or(cmp.Compare(price(a), price(b)), cmp.Compare(a, b)) }) {
+		if maker(name) == maker(inUse) {
+			siblings = append(siblings, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	return append(siblings, others...)
+}
+
+// provider has the used models and those others that see, with its address at a path.
+func (e entry) provider(used, others []string, path ...string) editor.Provider {
+	provider := editor.Provider{Name: e.id, BaseURL: e.address(used[0]), API: apis[e.npm(used[0])]}
+	provider.Address, _ = e.field(path...)
 	switch key := e.text("options", "apiKey"); {
 	case fromVariable.MatchString(key):
 		provider.KeyEnv = fromVariable.FindStringSubmatch(key)[1]
@@ -60,8 +107,7 @@ func (e entry) provider(used []string) editor.Provider {
 	for _, name := range used {
 		provider.Models = append(provider.Models, e.model(name))
 	}
-	// A model that sees must keep its images when the user turns to it later.
-	for _, name := range editor.Strings(e.builtIn.Get("models.@keys")) {
+	for _, name := range others {
 		if model := e.model(name); model.Sees && !slices.Contains(used, name) {
 			provider.Models = append(provider.Models, model)
 		}
@@ -76,30 +122,19 @@ func (e entry) obstacle(provider editor.Provider) string {
 		return `its sign-in chooses the address, whatever "baseURL" says; add those models through another provider`
 	case strings.Contains(provider.BaseURL, "{"):
 		return `its address is worked out as OpenCode runs; write it out in "baseURL"`
-	case provider.BaseURL == "" && !e.builtIn.Exists():
-		return `OpenCode has not saved its catalog, which has the address; start OpenCode once, or write the address in "baseURL"`
+	case provider.BaseURL == "":
+		return `neither OpenCode's files nor its catalog has its address; write that in "options.baseURL"`
 	case provider.API == "":
-		return `its "npm" package speaks a protocol that setup does not know; use "@ai-sdk/openai-compatible"`
-	case e.text("options", "baseURL") == "" && e.hasSeveralAddresses():
-		return `its models are at different addresses; add those that you use as a provider of your own`
+		return `its package speaks a protocol that setup does not know; set "npm" to "@ai-sdk/openai-compatible"`
 	}
 	return ""
-}
-
-// hasSeveralAddresses matters because "baseURL" outranks the address of every model.
-func (e entry) hasSeveralAddresses() bool {
-	addresses := editor.Strings(e.builtIn.Get("models.@values.#.provider.api"))
-	for _, name := range e.layers.Keys(e.files, "provider", e.id, "models") {
-		addresses = append(addresses, e.text("models", name, "provider", "api"))
-	}
-	return slices.ContainsFunc(addresses, func(address string) bool { return address != "" && address != e.builtIn.Get("api").Str })
 }
 
 // model declares image input for one that lacks it. OpenCode would put a sentence
 // in the place of each image.
 func (e entry) model(name string) editor.Model {
 	model := editor.Model{ID: cmp.Or(e.text("models", name, "id"), name)}
-	builtIn := e.builtInModel(model.ID).Get("modalities")
+	builtIn := e.builtInModels[model.ID].Get("modalities")
 	modalities := func(direction string) []string {
 		_, written := e.field("models", name, "modalities", direction)
 		for _, list := range []gjson.Result{written, builtIn.Get(direction)} {
