@@ -109,3 +109,9 @@ func TestTheLimitsOnAttachmentsAreLiftedWhereTheUserHasNotSetThem(t *testing.T) 
 	h.undo()
 	h.same(files{webPatch: own + "# touched\n"}, h.all())
 }
+
+func TestAGatewayInTheHomesDotEnvIsAdopted(t *testing.T) {
+	h := withoutCommand(t, profiles("desktop"))
+	h.write(".env", "DEEPSEEK_BASE_URL=https://gateway.test/anthropic\n")
+	h.same("https://gateway.test/anthropic", outcomeOf(h.setUp(), "deepseek-official [desktop]").Upstream)
+}

@@ -17,6 +17,7 @@ const (
 	// DeepSeekURL is DeepSeek's own API.
 	DeepSeekURL = "https://api.deepseek.com"
 
+	baseURLVariable  = "DEEPSEEK_BASE_URL"
 	chatProtocol     = "openai-completions"
 	messagesProtocol = "anthropic-messages"
 )
@@ -98,7 +99,7 @@ func (c Config) profileEntries(profile string, adapter Adapter, release Release)
 	}
 	if adapter == DeepSeek {
 		if file := fileOf(DeepSeekProvider); file != "" {
-			return []Entry{deepSeekEntry(file, settings, release)}
+			return []Entry{c.deepSeekEntry(file, settings, release)}
 		}
 		return nil
 	}
@@ -127,7 +128,7 @@ func (c Config) defaultFile(profile string, release Release) string {
 	return profile
 }
 
-func deepSeekEntry(file string, settings *yaml.Node, release Release) Entry {
+func (c Config) deepSeekEntry(file string, settings *yaml.Node, release Release) Entry {
 	entry := Entry{
 		Name: DeepSeekProvider, Adapter: DeepSeek, File: file, Settings: settings,
 		List:      cmp.Or(yamledit.Get(settings, "models"), yamledit.Get(&release.Models)),
@@ -137,7 +138,8 @@ func deepSeekEntry(file string, settings *yaml.Node, release Release) Entry {
 	if release.Messages && yamledit.Text(settings, "protocol") != "chat-completions" {
 		offer.Protocol = messagesProtocol
 	}
-	offer.BaseURL = baseURL(settings, cmp.Or(os.Getenv("DEEPSEEK_BASE_URL"), PublicURL(offer.API())))
+	dotEnv, _ := c.Home.DotEnv() // loading the keys reports a file that cannot be read
+	offer.BaseURL = baseURL(settings, cmp.Or(os.Getenv(baseURLVariable), dotEnv[baseURLVariable], PublicURL(offer.API())))
 	for _, model := range yamledit.Items(entry.List) {
 		offer.ID = yamledit.Text(model, "id")
 		offer.Sees, _ = takesImages(model, "inputModalities")
