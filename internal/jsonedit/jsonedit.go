@@ -1,6 +1,6 @@
 // Package jsonedit changes a JSON file by path and leaves every other byte as
-// the user wrote it: comments, trailing commas, indentation, line endings and a
-// BOM. Deleting a member that Set added gives back the text as it was.
+// the user wrote it: comments, trailing commas, indentation and line endings.
+// Deleting a member that Set added gives back the text as it was.
 package jsonedit
 
 import (
@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/pretty"
@@ -22,18 +21,14 @@ const space = " \t\r\n"
 
 // Doc is the text of a JSON object. In a path, a step into a list is an index.
 type Doc struct {
-	bom, text string
-	root      hujson.Value
+	text string
+	root hujson.Value
 }
 
 // Parse reads a file that holds one object.
 func Parse(file []byte) (*Doc, error) {
-	if !utf8.Valid(file) {
-		return nil, errors.New("the file is not UTF-8; save it as UTF-8")
-	}
-	text := strings.TrimPrefix(string(file), "\ufeff")
-	d := &Doc{bom: string(file[:len(file)-len(text)])}
-	return d, d.load(text)
+	d := &Doc{}
+	return d, d.load(string(file))
 }
 
 func (d *Doc) load(text string) error {
@@ -52,7 +47,7 @@ func (d *Doc) load(text string) error {
 func parse(text string) (hujson.Value, error) { return hujson.Parse([]byte(text + "\n")) }
 
 // Bytes returns the file's text.
-func (d *Doc) Bytes() []byte { return []byte(d.bom + d.text) }
+func (d *Doc) Bytes() []byte { return []byte(d.text) }
 
 // IsStandard reports whether the file is free of comments and trailing commas.
 func (d *Doc) IsStandard() bool { return d.root.IsStandard() }

@@ -20,9 +20,9 @@ func mustParse(t *testing.T, text string) *Doc {
 
 func TestSetWritesAsTheFileDoes(t *testing.T) {
 	for before, want := range map[string]string{
-		"{}\n":                               "{\n  \"a\": {\"b\": [\"<x>\"]}\n}\n",
-		`{"z":1}`:                            `{"z":1, "a": {"b":["<x>"]}}`,
-		"\ufeff{\r\n\t\"z\": 1 // mine\r\n}": "\ufeff{\r\n\t\"z\": 1, // mine\r\n\t\"a\": {\"b\": [\"<x>\"]}\r\n}",
+		"{}\n":                         "{\n  \"a\": {\"b\": [\"<x>\"]}\n}\n",
+		`{"z":1}`:                      `{"z":1, "a": {"b":["<x>"]}}`,
+		"{\r\n\t\"z\": 1 // mine\r\n}": "{\r\n\t\"z\": 1, // mine\r\n\t\"a\": {\"b\": [\"<x>\"]}\r\n}",
 		"{\n    \"a\": {\n        \"z\": 1,\n    },\n} // end": "{\n    \"a\": {\n        \"z\": 1,\n        \"b\": [\"<x>\"],\n    },\n} // end",
 		`{"a": {"b": 1}, "a": {"b": /* old */ 2}}`:             `{"a": {"b": 1}, "a": {"b": /* old */ ["<x>"]}}`,
 	} {
@@ -47,7 +47,7 @@ func TestDeleteKeepsTheCommentsAround(t *testing.T) {
 }
 
 func TestWhatCannotBeEdited(t *testing.T) {
-	for text, want := range map[string]string{"{\n\"a\" 1}": "line 2", "[]": "must hold an object", "\xff\xfe{\x00}\x00": "UTF-8"} {
+	for text, want := range map[string]string{"{\n\"a\" 1}": "line 2", "[]": "must hold an object"} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v", text, err)
 		}

@@ -209,9 +209,11 @@ func TestAnAgentFollowsANewListenAddress(t *testing.T) {
 func TestAnAgentsFileThatCannotBeParsedStopsEverything(t *testing.T) {
 	eachAgent(t, func(h *home, name string) {
 		for file, text := range gatewayHomes[name] {
-			h.write(file, text+"\n]")
-			if _, err := Connect(h.Context(), h.agent, h.options); err == nil || !strings.Contains(err.Error(), h.Path(file)+": line ") {
-				h.Errorf("%s: got %v", file, err)
+			for damaged, want := range (files{text + "\n]": ": line ", "\xff\xfe" + text: ": the file is not UTF-8"}) {
+				h.write(file, damaged)
+				if _, err := Connect(h.Context(), h.agent, h.options); err == nil || !strings.Contains(err.Error(), h.Path(file)+want) {
+					h.Errorf("%s: got %v", file, err)
+				}
 			}
 			h.write(file, text)
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -17,9 +16,9 @@ const space = " \t\r\n"
 
 // Doc is the text of a TOML file and its meaning.
 type Doc struct {
-	bom, text string
-	value     map[string]any
-	entries   []entry
+	text    string
+	value   map[string]any
+	entries []entry
 }
 
 // entry is a table's header, or a key with its value, at text[start:end].
@@ -34,12 +33,8 @@ type entry struct {
 
 // Parse reads a file.
 func Parse(file []byte) (*Doc, error) {
-	if !utf8.Valid(file) {
-		return nil, errors.New("the file is not UTF-8; save it as UTF-8")
-	}
-	text := strings.TrimPrefix(string(file), "\ufeff")
-	d := &Doc{bom: string(file[:len(file)-len(text)])}
-	return d, d.load(text)
+	d := &Doc{}
+	return d, d.load(string(file))
 }
 
 func (d *Doc) load(text string) error {
@@ -91,7 +86,7 @@ func keyOf(node *unstable.Node) (parts []string, start, end int) {
 }
 
 // Bytes returns the file's text.
-func (d *Doc) Bytes() []byte { return []byte(d.bom + d.text) }
+func (d *Doc) Bytes() []byte { return []byte(d.text) }
 
 // Value returns what the file means.
 func (d *Doc) Value() (map[string]any, error) { return d.value, nil }

@@ -21,7 +21,7 @@ func TestAValueIsFoundHoweverItsKeyIsWritten(t *testing.T) {
 	path := []string{"p", "a.b", "url"}
 	for _, before := range []string{
 		"[p.\"a.b\"]\nurl = \"old\" # mine\n",
-		"\ufeff  [ p . 'a.b' ] # mine\r\n\t\"url\"=\"old\"",
+		"  [ p . 'a.b' ] # mine\r\n\t\"url\"=\"old\"",
 		"p.'a.b'.url = \"old\"",
 		"[p]\n'a.b' = { name = \"url\", url = \"old\" }\n",
 		"text = '''\n[p.'a.b']\nurl = 1\n'''\np = {'a.b'.url = \"old\"}",

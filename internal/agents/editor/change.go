@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -69,8 +70,8 @@ func (f *Files) edits(blank map[string]*string) []agents.Edit {
 		if doc.was.Raw == doc.value.Raw {
 			continue // undoing and redoing can move a line; that is no reason to write
 		}
-		text := doc.Bytes()
-		if original, wasBlank := blank[path]; wasBlank && strings.Trim(string(text), "{} \r\n") == "" {
+		text := slices.Concat(doc.bom, doc.Bytes())
+		if original, wasBlank := blank[path]; wasBlank && isBlank(bytes.Trim(doc.Bytes(), "{}\r\n")) {
 			if text = nil; original != nil {
 				text = append([]byte{}, *original...)
 			}

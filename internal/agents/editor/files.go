@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -48,11 +49,12 @@ type document interface {
 type file struct {
 	document
 	disk       []byte // nil: there is no such file
+	bom        []byte
 	was, value gjson.Result
 }
 
-// Files is an agent's files, read when first needed and edited in memory. After
-// an error they all read as empty, and Err says why.
+// Files is an agent's files, read when first needed and edited in memory. One
+// that cannot be read counts as empty, and Err says why.
 type Files struct {
 	// inShell is set when the variables and the current folder are the user's.
 	inShell bool
@@ -103,12 +105,13 @@ func (f *Files) file(path string) *file {
 		return opened
 	}
 	text, errRead := dsh.ReadFile(path)
-	doc, err := parse(path, text)
+	content := bytes.TrimPrefix(text, []byte("\ufeff"))
+	doc, err := parse(path, content)
 	if err = cmp.Or(errRead, err); err != nil {
 		f.fail(path, err)
 		doc, _ = parse(path, nil)
 	}
-	opened := &file{document: doc, disk: text}
+	opened := &file{document: doc, disk: text, bom: text[:len(text)-len(content)]}
 	f.open[path] = opened
 	f.changed(path, nil)
 	opened.was = opened.value
@@ -116,6 +119,9 @@ func (f *Files) file(path string) *file {
 }
 
 func parse(path string, text []byte) (document, error) {
+	if !utf8.Valid(text) {
+		return nil, errors.New("the file is not UTF-8; save it as UTF-8")
+	}
 	if filepath.Ext(path) == ".toml" {
 		return tomledit.Parse(text)
 	}
