@@ -127,6 +127,8 @@ llm-pi-ai:
       {api: openai-completions, baseURL: "$PROVIDER/api.z.ai/v4", apiKeyEnv: DEEPSEEK_API_KEY, models: &models [{id: text, reasoningEfforts: {high: high}}]}
     plain: {api: openai-completions, baseURL: "$PROVIDER/v4", apiKeyEnv: DEEPSEEK_API_KEY, models: *models}
 `)
+	// Or setup would add this row, and its reload would interrupt a turn.
+	u.write("cordis.patch.yml", "- {id: attachment-local, config: {maxImageDimension: 2000, maxImageBytes: 3500000}}\n")
 	web := u.web()
 	dialect := func(provider string) (fields map[string]any) {
 		web.converse("", provider, "text").say("Hello.")

@@ -113,19 +113,20 @@ func (r *setupRun) connect(agent agents.Agent) error {
 	if err != nil {
 		return err
 	}
-	makePlan := func() (*setup.Plan, error) {
-		return setup.Connect(ctx, agent, setup.Options{Sources: r.sources, Executable: program, Minimal: r.minimal})
-	}
-	plan, err := makePlan()
-	if err != nil {
-		return err
-	}
 	server, err := daemonOf(r.sources)
 	if err != nil {
 		return err
 	}
 	// The agent would send its keys to whatever has the address.
-	if _, err := server.Find(ctx); err != nil && !errors.Is(err, daemon.ErrDown) {
+	_, down := server.Find(ctx)
+	if down != nil && !errors.Is(down, daemon.ErrDown) {
+		return down
+	}
+	makePlan := func() (*setup.Plan, error) {
+		return setup.Connect(ctx, agent, setup.Options{Sources: r.sources, Executable: program, Minimal: r.minimal, ServerIsUp: down == nil})
+	}
+	plan, err := makePlan()
+	if err != nil {
 		return err
 	}
 

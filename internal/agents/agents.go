@@ -39,6 +39,8 @@ type Options struct {
 	// Sources finds the product's settings, which get the routes. Its Config, if
 	// set, must be absolute.
 	Sources settings.Sources
+	// ServerIsUp is set if a connected agent may be in the middle of a turn.
+	ServerIsUp bool
 	Recorded
 }
 

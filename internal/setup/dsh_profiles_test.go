@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents"
+	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
 )
 
 const (
@@ -114,4 +115,18 @@ func TestAGatewayInTheHomesDotEnvIsAdopted(t *testing.T) {
 	h := withoutCommand(t, profiles("desktop"))
 	h.write(".env", "DEEPSEEK_BASE_URL=https://gateway.test/anthropic\n")
 	h.same("https://gateway.test/anthropic", outcomeOf(h.setUp(), "deepseek-official [desktop]").Upstream)
+}
+
+func TestAnUpgradeLeavesTheLimitsOnAttachmentsUntilDSHIsClosed(t *testing.T) {
+	h := newHome(t, "0.1.1", nil) // which gets no such row, as no DSH did in the first release
+	h.setUp()
+	h.agent, h.options.ServerIsUp = dshagent.Agent{Home: h.Home, Version: "0.1.0-rc.8"}, true
+	h.same(1, len(h.setUp().Warnings))
+	h.same(false, strings.Contains(h.read(homePatch), "attachment-local"))
+
+	h.options.ServerIsUp = false
+	h.setUp()
+	h.options.ServerIsUp = true
+	h.same("", h.plan().Diff())
+	h.holds(homePatch, "maxImageDimension: 10000")
 }

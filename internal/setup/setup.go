@@ -77,6 +77,8 @@ type Options struct {
 	Executable string
 	// Minimal keeps the tool out of the agent's conversations.
 	Minimal bool
+	// ServerIsUp is as in agents.Options.
+	ServerIsUp bool
 }
 
 // Plan is an agent's plan, with any change to the installed program.
@@ -93,7 +95,9 @@ func Connect(ctx context.Context, agent agents.Agent, options Options) (*Plan, e
 	path := agents.ProgramPath(home)
 	_, missing := os.Stat(path)
 	owned := missing != nil || slices.ContainsFunc(Connected(home), func(a agents.Agent) bool { return a.Recorded().OwnsProgram })
-	planned, err := agent.Connect(ctx, agents.Options{Sources: options.Sources, Recorded: agents.Recorded{Minimal: options.Minimal, OwnsProgram: owned}})
+	planned, err := agent.Connect(ctx, agents.Options{
+		Sources: options.Sources, ServerIsUp: options.ServerIsUp, Recorded: agents.Recorded{Minimal: options.Minimal, OwnsProgram: owned},
+	})
 	if err != nil {
 		return nil, err
 	}

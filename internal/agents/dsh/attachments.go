@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dsh-vision/dsh-vision/internal/agents"
 	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
@@ -17,7 +18,7 @@ var attachmentLimits = []struct {
 }{{"maxImageDimension", 10_000}, {"maxImageBytes", 20 << 20}}
 
 // liftAttachmentLimits sets those limits that the user has not.
-func (c *connector) liftAttachmentLimits() error {
+func (c *connector) liftAttachmentLimits(plan *agents.Plan) error {
 	if !c.release.RefusesLargeImages {
 		return nil
 	}
@@ -33,6 +34,12 @@ func (c *connector) liftAttachmentLimits() error {
 		for _, limit := range attachmentLimits {
 			if row.get(limit.key) != nil {
 				continue
+			}
+			// An open DSH reloads the row, which interrupts its turn, and an upgrade must not.
+			if c.ServerIsUp && c.last.Listen != "" && len(c.last.Attachments) == 0 {
+				plan.Warnings = append(plan.Warnings, "This DSH refuses images of over 2000 px, and lifting that would interrupt a turn. "+
+					`To lift it, close DSH, run "dsh-vision stop", and run setup again.`)
+				return nil
 			}
 			done, err := row.set([]string{limit.key}, limit.value)
 			if err != nil {

@@ -70,7 +70,7 @@ func (a Agent) Connect(ctx context.Context, options agents.Options) (*agents.Pla
 		plan.Providers = append(plan.Providers, outcome)
 	}
 	plan.Providers, plan.Warnings = append(plan.Providers, c.leftOut()...), c.warnings(entries)
-	if err := c.liftAttachmentLimits(); err != nil {
+	if err := c.liftAttachmentLimits(plan); err != nil {
 		return nil, err
 	}
 	if options.Minimal && !c.base.Tool.Minimal {
