@@ -12,7 +12,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 )
 
-// agent is a coding agent, set up as docs/agents.md says.
+// agent is a coding agent, set up by hand as docs/agents.md says.
 type agent struct {
 	name  string
 	setUp func(c *client)

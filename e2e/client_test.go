@@ -91,7 +91,7 @@ func (c *client) read(name string) string {
 func (c *client) recipe(heading string) string {
 	c.t.Helper()
 	page, err := os.ReadFile(testenv.Path("docs/agents.md"))
-	block := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```\\w+\n(.*?)```").FindSubmatch(page)
+	block := regexp.MustCompile("(?s)\n##+ " + heading + "\n.*?```\\w+\n(.*?)```").FindSubmatch(page)
 	if block == nil {
 		c.t.Fatalf("docs/agents.md has no recipe for %s (%v)", heading, err)
 	}
