@@ -12,6 +12,7 @@ import (
 func TestClaudeCodesExportedAddressIsAdoptedWithItsKeyPinned(t *testing.T) {
 	h := newUser(t, "claude", files{claudeSettings: ""})
 	t.Setenv("ANTHROPIC_BASE_URL", "https://gateway.test/")
+	h.same(true, strings.Contains(h.plan().Providers[0].Obstacle, "exported without a key"))
 	t.Setenv("ANTHROPIC_AUTH_TOKEN", "sk-exported")
 	h.setUp()
 	first := Uses(h.Home)[0]

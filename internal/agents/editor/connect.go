@@ -115,7 +115,6 @@ func (c *connector) connect(p Provider) (agents.Outcome, error) {
 	}
 	outcome.Now = c.standing(p)
 	if outcome.Obstacle = cmp.Or(p.Obstacle, c.addressObstacle(p)); outcome.Obstacle != "" {
-		outcome.Now.Bypassed = outcome.Now.Bypassed && p.Overrides
 		return outcome, nil
 	}
 
@@ -167,7 +166,19 @@ func (c *connector) addressObstacle(p Provider) string {
 	case p.BaseURL == "":
 		return fmt.Sprintf("its address is not known; write it out in %q", field)
 	}
-	return agents.AddressObstacle(p.BaseURL, field, c.listens...)
+	if obstacle := agents.AddressObstacle(p.BaseURL, field, c.listens...); obstacle != "" {
+		return obstacle
+	}
+	if _, connected := c.undoneAt(p.Address); c.isExported(p) && p.Key+c.Getenv(p.KeyEnv) == "" && !connected {
+		return fmt.Sprintf("its address is exported without a key, so requests from a shell with another provider could not be told apart; "+
+			"export the key too, or set %q in that file", field)
+	}
+	return ""
+}
+
+// isExported reports whether a provider's address is this shell's, and in no file.
+func (c *connector) isExported(p Provider) bool {
+	return c.Get(p.Address).Str == "" && strings.TrimRight(p.Exported, "/") == p.BaseURL
 }
 
 // standing reads how a provider stood before undo.
@@ -216,8 +227,7 @@ func (c *connector) isFree(name, upstream string) bool {
 
 // noteKey remembers which exported key belongs to a route.
 func (c *connector) noteKey(r *route, p Provider) {
-	key, inFile := c.Getenv(p.KeyEnv), c.Get(p.Address).Str != ""
-	exported := !inFile && strings.TrimRight(p.Exported, "/") == p.BaseURL
+	key, exported := c.Getenv(p.KeyEnv), c.isExported(p)
 	switch {
 	case p.Key != "":
 		r.KeyEnv, r.KeyDigest, r.Pinned = "", "", false

@@ -73,6 +73,14 @@ func (d *draft) undo() {
 	}
 }
 
+// undoneAt names the route that an address led to before undo.
+func (d *draft) undoneAt(address Field) (route string, ok bool) {
+	if i := slices.IndexFunc(d.undone, func(c change) bool { return c.equal(address) }); i >= 0 {
+		return d.undone[i].Route, true
+	}
+	return "", false
+}
+
 // providers returns the agent's providers, once undo has run.
 func (d *draft) providers() []Provider {
 	providers := d.Providers(d.Files)
@@ -80,9 +88,8 @@ func (d *draft) providers() []Provider {
 		p := &providers[i]
 		p.BaseURL = strings.TrimRight(p.BaseURL, "/")
 		// An address that was never in the file came from a variable or a catalog, which may be gone.
-		j := slices.IndexFunc(d.undone, func(c change) bool { return c.equal(p.Address) })
-		if j >= 0 && (p.BaseURL == "" || d.routeAt(p.BaseURL) != "") {
-			p.BaseURL = d.upstream(d.undone[j].Route)
+		if route, ok := d.undoneAt(p.Address); ok && (p.BaseURL == "" || d.routeAt(p.BaseURL) != "") {
+			p.BaseURL = d.upstream(route)
 		}
 	}
 	return providers
