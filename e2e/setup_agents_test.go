@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -168,5 +169,20 @@ func TestSetupKnowsOpenCodesBuiltInProviders(t *testing.T) {
 		"  gets descriptions: deepseek-v4-pro\n  gets real images: deepseek-flash\n")
 	if written, _ := os.ReadDir(c.path(".config/opencode")); len(written) != 1 {
 		t.Errorf("a dry run left %v", written)
+	}
+}
+
+func TestClaudeCodeIsToldWhyARestartedServerSendsNothing(t *testing.T) {
+	decoy, listen := fake.NewProvider(t), testenv.FreeAddress()
+	c := newClientWithoutProxy(t, fmt.Sprintf("listen: %s\nroutes: {default: {upstream: %q}}\n", listen, decoy.URL))
+	byHand := exec.Command(binary, "serve", "--upstream", c.provider.URL)
+	byHand.Env = c.env
+	testenv.Serve(t, byHand).Kill()
+	t.Cleanup(func() { c.mustPrint(binary+" stop", "The server") })
+
+	c.profile = gatewayUsers["claude"].profile + "export ANTHROPIC_BASE_URL=http://" + listen + " ANTHROPIC_AUTH_TOKEN=" + clientKey + "\n"
+	c.mustPrint("claude mcp add --scope user vision "+binary+" mcp", "vision")
+	if printed, err := c.run("claude -p Explain."); err == nil || !strings.Contains(printed, "set routes.default.upstream") || decoy.Calls() > 0 {
+		t.Errorf("the decoy had %d requests, and Claude Code ended with %v:\n%s", decoy.Calls(), err, printed)
 	}
 }
