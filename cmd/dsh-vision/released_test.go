@@ -20,6 +20,10 @@ func releasedHome(t *testing.T) *machine {
 		t.Fatal(err)
 	}
 	m.file("cordis.patch.yml", []byte(strings.ReplaceAll(m.read("cordis.patch.yml"), "$DSH_HOME", m.home)))
+	program, download := filepath.Join(m.home, "bin", "dsh-vision"), filepath.Join(m.home, m.file("download", []byte("old")))
+	if err := errors.Join(os.Mkdir(filepath.Dir(program), 0o700), os.Symlink(download, program)); err != nil {
+		t.Fatal(err)
+	}
 	return m
 }
 
@@ -62,9 +66,6 @@ func TestAReleasedHomeIsUndone(t *testing.T) {
 func TestAReleasedHomeIsUpgradedAndThenUndone(t *testing.T) {
 	m := releasedHome(t)
 	program := filepath.Join(m.home, "bin", "dsh-vision")
-	if err := errors.Join(os.Mkdir(filepath.Dir(program), 0o700), os.Symlink(m.file("download", []byte("old")), program)); err != nil {
-		t.Fatal(err)
-	}
 	connected := m.read("settings.yaml")
 	m.prints("copy ", "setup", "--yes", "--dsh-version", "0.1.1-rc.2")
 	if info, err := os.Lstat(program); err != nil || !info.Mode().IsRegular() || m.read("settings.yaml") != connected {

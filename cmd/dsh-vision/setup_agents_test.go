@@ -15,6 +15,7 @@ import (
 // It returns a function that runs a command line and checks what it prints.
 func userWith(t *testing.T, files map[string]string) func(input, line string, words ...string) string {
 	setupHome(t, closedServer())
+	t.Setenv("DSH_VISION_LISTEN", testenv.FreeAddress())
 	t.Setenv("PATH", t.TempDir())
 	for name, text := range files {
 		testenv.Write(t, filepath.Join(os.Getenv("HOME"), name), text)
