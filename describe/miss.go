@@ -247,7 +247,7 @@ func (s *Session) write(ctx context.Context, j *job, t Task, files []file, had c
 	case text.Kind == "" && ctx.Err() != nil:
 		return cache.Text{}, context.Cause(ctx)
 	case t.Redo == Replace && stored.Kind == cache.ByModel && text.Kind != cache.ByModel:
-		return cache.Text{}, cmp.Or(shortfall, chain.ErrNoModel)
+		return cache.Text{}, cmp.Or(shortfall, s.Plan.NoModel())
 	case t.Redo == Replace && shortfall != nil && (stored.Kind != "" || text.Kind != cache.ByOCR):
 		return cache.Text{}, shortfall
 	case t.Redo == Replace:

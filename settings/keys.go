@@ -28,7 +28,7 @@ type Keys struct {
 func LoadKeys(home dsh.Home) (Keys, error) {
 	stored, errStored := home.Credentials()
 	dotEnv, errDotEnv := home.DotEnv()
-	own, errOwn := readCredentials(credentialsFile(home))
+	own, errOwn := readCredentials(CredentialsFile(home))
 	release, _ := dsh.ReleaseOf(home.Version()) // without DSH, the environment comes first
 	return Keys{stored, dotEnv, own, release.StoredKeysFirst}, cmp.Or(errStored, errDotEnv, errOwn)
 }
@@ -65,7 +65,7 @@ func SaveKey(home dsh.Home, name, key string) error {
 	if err := os.MkdirAll(StateDir(home), 0o700); err != nil {
 		return err
 	}
-	path := credentialsFile(home)
+	path := CredentialsFile(home)
 	lock := flock.New(path + ".lock")
 	if err := lock.Lock(); err != nil {
 		return err
@@ -90,7 +90,8 @@ func SaveKey(home dsh.Home, name, key string) error {
 	return os.Chmod(path, 0o600)
 }
 
-func credentialsFile(home dsh.Home) string {
+// CredentialsFile is where SaveKey writes.
+func CredentialsFile(home dsh.Home) string {
 	return filepath.Join(StateDir(home), "credentials.yaml")
 }
 

@@ -70,7 +70,7 @@ func (s Sources) File() string {
 
 // Files lists every file that Load and LoadKeys read.
 func (s Sources) Files() []string {
-	return append(s.Home.Files(), s.File(), credentialsFile(s.Home))
+	return append(s.Home.Files(), s.File(), CredentialsFile(s.Home))
 }
 
 // Load merges the layers and checks the result.

@@ -85,6 +85,15 @@ func MissingKey(describer, keyName string) *Failure {
 	}
 }
 
+// AgentsKeyOnly is the failure of a route's model outside a request, which would have brought its key.
+func AgentsKeyOnly(describer, keyName, file string) *Failure {
+	return &Failure{
+		Describer: describer, Kind: backend.Denied,
+		Cause:  "only the agent's own requests bring its key",
+		Remedy: fmt.Sprintf("To use it here too, save that key as %s in %s, or export it", keyName, file),
+	}
+}
+
 func (d Describer) failureOf(err error) *Failure {
 	f := &Failure{Describer: d.Name, Kind: backend.Misconfigured, Cause: err.Error()}
 	if cause, ok := errors.AsType[*backend.Error](err); ok {

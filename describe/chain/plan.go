@@ -50,6 +50,26 @@ func (p Plan) Models(ctx context.Context) []Describer {
 	return slices.Concat(p.models, p.chain.ollama.find(ctx))
 }
 
+// Keyless returns why a plan outside a request lacks the default route's model, or nil.
+func (p Plan) Keyless() *Failure {
+	if p.Discovers && p.caller.Route == "" {
+		for _, d := range p.chain.options.OfDefaultRoute {
+			if d.Unusable != nil {
+				return d.Unusable
+			}
+		}
+	}
+	return nil
+}
+
+// NoModel returns ErrNoModel, with the way to get one if that is only a matter of a key.
+func (p Plan) NoModel() error {
+	if f := p.Keyless(); f != nil {
+		return fmt.Errorf("%w: %s is not asked, since %s. %s", ErrNoModel, f.Describer, f.Cause, f.Remedy)
+	}
+	return ErrNoModel
+}
+
 // knownModels is Models without waiting for Ollama.
 func (p Plan) knownModels() []Describer {
 	if !p.Discovers {

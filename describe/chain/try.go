@@ -32,7 +32,7 @@ func (p Plan) Try(ctx context.Context, attempt *Attempt, ask func(*Model) error)
 		}
 		failures = append(failures, err)
 	}
-	return cmp.Or(errors.Join(failures...), ErrNoModel)
+	return cmp.Or(errors.Join(failures...), p.NoModel())
 }
 
 // turn asks one describer, and again with smaller copies for as long as it finds the images too large.

@@ -47,11 +47,19 @@ func (q Query) wantsMoreThanText() bool {
 	return q.Instructions != "" || q.region.words != "" || q.Task != ReadText && taskPrompts[q.Task] != ""
 }
 
+// askForKey has a model tell its user how to get an answer next time.
+func askForKey(keyless *chain.Failure) string {
+	return describe.OneLine(fmt.Sprintf("Tell the user that %s was not asked, since %s. %s.", keyless.Describer, keyless.Cause, keyless.Remedy))
+}
+
 // textInstead reads the images by OCR, when no model can be asked.
 func (q Query) textInstead(ctx context.Context, s *describe.Session, images []describe.Image, failed bool) (all describe.Outcome, err error) {
 	notices := describe.OCRNotice
 	if q.wantsMoreThanText() {
 		notices += " " + notAnAnswer
+	}
+	if keyless := s.Plan.Keyless(); keyless != nil && !failed {
+		notices += " " + askForKey(keyless)
 	}
 	if failed {
 		notices += " " + describe.StandInNotice

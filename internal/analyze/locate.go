@@ -46,6 +46,9 @@ func (q Query) locate(ctx context.Context, s *describe.Session, p describe.Pictu
 	found := byText.ofMatches(q.Instructions)
 	if errors.Is(unasked, chain.ErrNoModel) {
 		found.say("No vision model is at hand, so only the text was searched. Ask for a label's exact words, or list them with measure.")
+		if keyless := s.Plan.Keyless(); keyless != nil {
+			found.say("%s", askForKey(keyless))
+		}
 	} else {
 		found.warning = describe.OneLine(unasked.Error())
 		found.say("Only the text was searched, so it may still be there: %s", found.warning)

@@ -1,7 +1,9 @@
 package discovery
 
 import (
+	"cmp"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/describe/chain"
@@ -12,7 +14,7 @@ import (
 
 // ofDefaultRoute offers the default route's seeing models to the commands and
 // the tool, which have no caller's key. It uses the key that DSH sends along
-// that route, or else the one that is named for that very service.
+// that route, or else the one that is named for that very service or host.
 func (s Sources) ofDefaultRoute() []chain.Describer {
 	route := s.Settings.Routes[settings.DefaultRoute]
 	d := settings.Describer{API: "openai", BaseURL: route.Upstream}
@@ -32,16 +34,22 @@ func (s Sources) ofDefaultRoute() []chain.Describer {
 			break
 		}
 	}
-	ready := s.ready(d, chain.FromRoute)
-	if ready.Unusable != nil || s.isForAnotherHost(d.APIKeyEnv, route.URL.Host) {
+	d.APIKeyEnv = cmp.Or(d.APIKeyEnv, "API_KEY_"+notInKeyName.ReplaceAllString(strings.ToUpper(route.URL.Host), "_"))
+	if s.isForAnotherHost(d.APIKeyEnv, route.URL.Host) {
 		return nil
 	}
+	ready := s.ready(d, chain.FromRoute)
 	describers := chain.OfRoute(route, ready.Config)
-	for i := range describers {
+	for i, model := range describers {
 		describers[i].KeyName = d.APIKeyEnv
+		if ready.Unusable != nil {
+			describers[i].Unusable = chain.AgentsKeyOnly(model.Name, d.APIKeyEnv, settings.CredentialsFile(s.Home))
+		}
 	}
 	return describers
 }
+
+var notInKeyName = regexp.MustCompile(`[^A-Z0-9]+`)
 
 // isForAnotherHost reports whether DSH sends a key elsewhere, and never to host.
 // With DSH behind a gateway, DEEPSEEK_API_KEY holds the gateway's key.

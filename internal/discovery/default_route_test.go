@@ -22,7 +22,7 @@ func TestCommandsSendAKeyOnlyToTheHostThatItIsFor(t *testing.T) {
 	for name, test := range map[string]struct{ ours, ofDSH, want string }{
 		"nothing set":                    {"", "", "deepseek's to https://api.deepseek.com"},
 		"DSH behind a gateway":           {"", "llm-deepseek: {baseURL: 'https://gateway.test'}", ""},
-		"another upstream":               {ownRoute, "", " to https://gateway.test"},
+		"another upstream":               {ownRoute, "", "none, for want of API_KEY_GATEWAY_TEST"},
 		"DSH pointed at that upstream":   {ownRoute, byHand, "gateway's to https://gateway.test/v1"},
 		"an upstream given only by flag": {"", byHand, "deepseek's to https://api.deepseek.com"},
 	} {
@@ -36,6 +36,9 @@ func TestCommandsSendAKeyOnlyToTheHostThatItIsFor(t *testing.T) {
 		got := ""
 		for _, d := range a.Current().ChainOptions().OfDefaultRoute {
 			got = d.Config.Key + " to " + d.Address()
+			if d.Unusable != nil {
+				got = "none, for want of " + d.KeyName
+			}
 		}
 		if a.Close(); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)

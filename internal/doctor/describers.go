@@ -8,6 +8,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // checkDescribers has a check for each describer that the mode allows, in order.
@@ -35,7 +36,7 @@ func (d *Doctor) checkDescribers(ctx context.Context, snapshot *app.Snapshot, th
 		}
 	}
 	if plan.Discovers {
-		checks = append(checks, ofRoutes(snapshot, models)...)
+		checks = append(checks, ofRoutes(snapshot, models, plan.Keyless())...)
 	}
 	checks = append(checks, ofOllama...)
 	if plan.Specified {
@@ -70,10 +71,14 @@ func (c Check) of(model chain.Describer) Check {
 }
 
 // ofRoutes lists the models that only a request can reach, with its own key.
-func ofRoutes(snapshot *app.Snapshot, known []chain.Describer) (checks []Check) {
+func ofRoutes(snapshot *app.Snapshot, known []chain.Describer, keyless *chain.Failure) (checks []Check) {
 	for route, model := range snapshot.OfRoutes() {
 		if !slices.ContainsFunc(known, func(other chain.Describer) bool { return other.Source() == model.Source() }) {
-			checks = append(checks, Describers.found(Note, "Asked with the agent's own key on the route %s, so it cannot be tested from here", route).of(model))
+			check := Describers.found(Note, "Asked with the agent's own key on the route %s, so it cannot be tested from here", route)
+			if keyless != nil && route == settings.DefaultRoute {
+				check = check.remedy("%s", keyless.Remedy)
+			}
+			checks = append(checks, check.of(model))
 		}
 	}
 	return checks

@@ -247,3 +247,29 @@ func TestACropIsAnImageThatGoesWithItsSource(t *testing.T) {
 		t.Error("an old crop stays")
 	}
 }
+
+func TestTheRoutesOwnModelIsNeverAskedWithoutAKey(t *testing.T) {
+	testenv.Tool(t, "tesseract")
+	r, shot := start(t, "routes: {default: {upstream: $PROVIDER, sees: [seer]}}\n"), shop("1").PNG()
+	r.provider.Respond(func(fake.Request) fake.Turn { return fake.Turn{Text: fake.Described("by the route's model").Text} })
+	r.wantAll(r.told(chat(inline(shot))), "by the route's model")
+	calls, keyName := r.provider.Calls(), "API_KEY_"+strings.NewReplacer("http://", "", ".", "_", ":", "_").Replace(r.provider.URL)
+
+	ask := toJSON(object{"images": []string{idOf(shot)}, "question": "Why?"})
+	r.wantAll(r.do(http.MethodPost, console.AnalyzePath, ask).body, "not an answer", keyName)
+	r.wantAll(r.result("answer", locate("the gear icon"), shot), keyName)
+	r.wantAll(r.do(http.MethodPost, "/_vision/api/images/"+idOf(shot)+"/describe", "{}").body, keyName)
+	r.wantAll(r.do(http.MethodPost, "/_vision/api/doctor", "{}").body, keyName)
+	for _, request := range r.provider.Requests()[calls:] {
+		if strings.Contains(string(request.Body), "image") {
+			t.Errorf("the provider was asked: %.200s", request.Body)
+		}
+	}
+
+	r.saveKey(keyName, "saved-key")
+	r.check(r.app.Reload())
+	r.wantAll(r.do(http.MethodPost, console.AnalyzePath, ask).body, "by the route's model")
+	if key := r.last().Header.Get("Authorization"); key != "Bearer saved-key" {
+		t.Errorf("it was sent %q", key)
+	}
+}

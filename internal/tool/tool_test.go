@@ -135,7 +135,7 @@ func TestAPathAsItIsTypedOrPasted(t *testing.T) {
 }
 
 func TestAQuestionOfATextPDFNeedsNoCall(t *testing.T) {
-	u := newUser(t, "", Options{})
+	u := newUser(t, "", Options{Timeout: time.Hour}) // the first PDF compiles its engine
 	path := u.path("home/a.pdf")
 	testenv.Write(t, path, string(testenv.PDF(testenv.PDFText("Revenue rose"), testenv.PDFText("Costs fell"), testenv.PDFText("Staff stayed"))))
 	u.wantText(Arguments{FilePath: path, Question: "Why?"}, "Staff stayed")
