@@ -88,11 +88,7 @@ func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.P
 	}
 	found.cached = cached
 	lines = slices.Concat(ocr.Rows(lines)...) // which is the order of matches that are equally good
-	wanted, matches := request{text: q.Instructions}, findText(q.Instructions, lines)
-	if len(matches) == 0 {
-		wanted = requestOf(q.Instructions)
-		matches = findText(wanted.text, lines)
-	}
+	wanted, matches := findRequest(q.Instructions, lines)
 	if len(matches) == 0 {
 		return found, nil
 	}

@@ -3,7 +3,6 @@ package analyze
 import (
 	"cmp"
 	"image"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -221,27 +220,4 @@ func editsBetween(pattern, text []letter) int {
 		}
 	}
 	return costs[len(text)]
-}
-
-// request is what someone wants found, less the words that only say that it is a control.
-type request struct {
-	text            string
-	field, checkbox bool
-}
-
-var wrapped = regexp.MustCompile(`(?i)^(?:(?:click|press|tap|find|locate|where is|where's)(?: on)? |点击|找到)?(?:the )?` +
-	`(?:(button|link|tab|text|field|input|checkbox)(?: (?:labell?ed|named|called|that says|saying))? (?:["'“‘]))?["'“‘「]?(.+?)["'”’」]?` +
-	`\s*((?:\b(?:button|link|tab|menu item|menu|option|label|heading|text|(?:text |input )?(?:field|box)|input|dropdown|checkbox|radio button|switch|toggle))|按钮|链接|标签页?|菜单项?|选项|文字|输入框|文本框|下拉框|复选框|单选框|开关)?[?？.。]?$`)
-
-func requestOf(instructions string) request {
-	parts := wrapped.FindStringSubmatch(strings.Join(strings.Fields(instructions), " "))
-	if parts == nil {
-		return request{text: instructions}
-	}
-	kind := strings.ToLower(parts[1] + parts[3])
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(kind, word) })
-	}
-	checkbox := has("checkbox", "radio", "switch", "toggle", "选框", "开关")
-	return request{text: parts[2], checkbox: checkbox, field: !checkbox && has("field", "box", "input", "dropdown", "框")}
 }

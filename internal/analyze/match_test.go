@@ -35,6 +35,15 @@ func TestTextIsMatchedAsOCRReadsIt(t *testing.T) {
 	}
 }
 
+func TestAWordForAControlIsNoMisreading(t *testing.T) {
+	lines := []ocr.Line{{Text: "返回到项目首页", Box: image.Rect(0, 0, 100, 12)}, {Text: "New tab", Box: image.Rect(0, 40, 100, 52)}, {Text: "New", Box: image.Rect(0, 80, 100, 92)}}
+	for instructions, want := range map[string]string{"返回到项目首页按钮": "返回到项目首页", "New tab": "New tab", "New button": "New"} {
+		if _, got := findRequest(instructions, lines); len(got) == 0 || got[0].text() != want || got[0].edits > 0 {
+			t.Errorf("%s: got %+v", instructions, got)
+		}
+	}
+}
+
 func TestRequestsAsAgentsWordThem(t *testing.T) {
 	for instructions, want := range map[string]request{
 		`the "Save changes" button`: {text: "Save changes"},

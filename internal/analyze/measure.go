@@ -39,7 +39,7 @@ func measurePoint(ctx context.Context, p describe.Picture, point picture.Region)
 		elements := screen.ElementsAt(at)
 		found.Box = boxOf(elements[0].Box)
 		for i, e := range elements[:min(len(elements), 1+mostAround)] {
-			item := itemOf(e)
+			item := itemOf(e, still)
 			found.Boxes = append(found.Boxes, item)
 			if i == 0 {
 				found.say("The element there: %s", item.style())
@@ -101,7 +101,7 @@ func measureArea(ctx context.Context, s *describe.Session, p describe.Picture, a
 			return 2*inside.Dx()*inside.Dy() < e.Box.Dx()*e.Box.Dy() || slices.ContainsFunc(lines, inWord)
 		})
 		found.Boxes = []Item{}
-		found.list("element", len(elements), styled(elements, lines))
+		found.list("element", len(elements), styled(elements, still, lines))
 		found.list("line of text", len(lines), written(lines, still))
 		return nil
 	})
@@ -142,10 +142,10 @@ func varied(items []Item, most int, look func(Item) string) []Item {
 }
 
 // styled returns elements with their only line of text, if they have just one, as a label.
-func styled(elements []measure.Element, lines []ocr.Line) []Item {
+func styled(elements []measure.Element, still picture.Still, lines []ocr.Line) []Item {
 	items := make([]Item, len(elements))
 	for i, e := range elements {
-		items[i] = itemOf(e)
+		items[i] = itemOf(e, still)
 		if inside := ocr.Within(lines, e.Box); len(inside) == 1 {
 			items[i].Label = shortened(inside[0].Text)
 		}
@@ -165,8 +165,14 @@ func written(lines []ocr.Line, still picture.Still) (items []Item) {
 	return varied(items, mostLines, func(item Item) string { return fmt.Sprint(item.Background, item.FontSize/3) })
 }
 
-func itemOf(e measure.Element) Item {
+func itemOf(e measure.Element, still picture.Still) Item {
 	item := Item{Kind: "element", Box: boxOf(e.Box), Colour: e.Colour.String(), Varies: !e.Flat, Border: e.Border, Radius: e.Radius}
+	// The elements were found on a ground that is no part of the file.
+	if still.Translucent != nil {
+		if fill := measure.Commonest(asStored(still), e.Box); fill.Opacity() < 1 {
+			item.Colour, item.Opacity = fill.String(), opacityOf(fill)
+		}
+	}
 	if e.Border != [4]int{} {
 		item.BorderColour = e.BorderColour.String()
 	}
@@ -185,6 +191,9 @@ func (i Item) style() string {
 	isEven := i.Border == [4]int{top, top, top, top}
 	if i.Background != "" {
 		parts[0] += " on " + i.Background
+	}
+	if i.Opacity != nil {
+		parts[0] += fmt.Sprint(" at opacity ", *i.Opacity)
 	}
 	add(i.Varies, "but not flat")
 	add(isEven && top > 0, "border %dpx %s", top, i.BorderColour)

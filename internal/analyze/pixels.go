@@ -55,6 +55,8 @@ type Item struct {
 	// Kind is "element" or "text". Colour is an element's fill, or the text's own.
 	Kind   string `json:"kind,omitempty"`
 	Colour string `json:"colour,omitempty"`
+	// Opacity is set if a fill's is less than 1.
+	Opacity *float64 `json:"opacity,omitempty"`
 	// Varies is true for a gradient or a picture, whose Colour is only typical.
 	Varies bool `json:"varies,omitempty"`
 	// Border has the widths at the top, right, bottom and left.

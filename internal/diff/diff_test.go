@@ -95,6 +95,12 @@ func TestALongerPageIsLinedUpAtItsTop(t *testing.T) {
 	}
 }
 
+func TestATinyPictureIsNotAllNoise(t *testing.T) {
+	if got := align(t, testenv.NewScreen(1, 1, 0xff0000).PNG(), testenv.NewScreen(9, 9, 0x0000ff).PNG()); got.Changed != 1 {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestAnyTwoPicturesCanBeCompared(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {

@@ -95,7 +95,8 @@ func (g *grid) onlyRings(at image.Point) bool {
 // isJitter reports whether some cells differ only as Chromium's soft edges do from one painting to the next.
 func (g *grid) isJitter(cells []image.Point, box image.Rectangle, pixels int) bool {
 	const mostPixels, mostCells, loudest = 40, 4, 16
-	if g.resampled && min(box.Dx(), box.Dy()) == 1 && size(box) < mostPixels {
+	// Two densities round the end of a line differently.
+	if g.resampled && min(box.Dx(), box.Dy()) == 1 && size(box) < min(mostPixels, size(g.a.Rect)/100) {
 		return true
 	}
 	if !g.lossy && pixels > mostPixels || g.lossy && len(cells) > mostCells {
@@ -114,7 +115,7 @@ func (g *grid) leastDifference(at image.Point) difference {
 		if !g.resampled || least.blurred <= rounding {
 			break
 		}
-		if d := g.differenceAt(at, shift); d.blurred < least.blurred {
+		if d := g.differenceAt(at, shift); d.blurred < least.blurred && size(g.area(at).Add(shift).Intersect(g.b.Rect)) > size(g.area(at))/2 {
 			least = d
 		}
 	}

@@ -66,6 +66,28 @@ func median(colours []Colour) Colour {
 	return middle
 }
 
+// sample returns the colours on a grid over a box.
+func sample(img *image.RGBA, box image.Rectangle) []Colour {
+	const across = 16
+	colours := make([]Colour, 0, across*across)
+	for i := range across * across {
+		offset := image.Pt((2*(i%across)+1)*box.Dx(), (2*(i/across)+1)*box.Dy()).Div(2 * across)
+		colours = append(colours, ColourAt(img, box.Min.Add(offset)))
+	}
+	return colours
+}
+
+// Commonest returns the colour that a box seems to have most of, with its alpha.
+func Commonest(img *image.RGBA, box image.Rectangle) (commonest Colour) {
+	counts := map[Colour]int{}
+	for _, c := range sample(img, box) {
+		if counts[c]++; counts[c] > counts[commonest] {
+			commonest = c
+		}
+	}
+	return commonest
+}
+
 // Swatch is a colour, and how much of an area has it.
 type Swatch struct {
 	Colour Colour

@@ -81,7 +81,7 @@ func (s *Screen) ElementsAt(p image.Point) []Element {
 	}
 	slices.Reverse(elements)
 	if len(elements) == 0 {
-		return []Element{{Box: s.img.Rect, Colour: s.Ground(s.img.Rect), area: &area{}}}
+		return []Element{{Box: s.img.Rect, Colour: median(sample(s.img, s.img.Rect)), area: &area{}}}
 	}
 	return elements
 }
@@ -208,7 +208,7 @@ func (s *Screen) ofPatch(a *area) (Element, bool) {
 	e := Element{Box: grown(a.box, shadow), area: a}
 	width, colour := s.borderWithin(e.Box)
 	e.Border, e.BorderColour = [4]int{width, width, width, width}, colour
-	colours := s.sample(e.Box)
+	colours := sample(s.img, e.Box)
 	e.Colour = median(colours)
 	same := slices.DeleteFunc(slices.Clone(colours), func(c Colour) bool { return c.Distance(e.Colour) >= s.noise })
 	e.Flat = 2*len(same) > len(colours)
@@ -262,17 +262,3 @@ func (s *Screen) isApart(e Element) bool {
 	}
 	return len(around) >= 3 && len(slices.Compact(around)) == 1
 }
-
-// sample returns the colours on a grid over a box.
-func (s *Screen) sample(box image.Rectangle) []Colour {
-	const across = 16
-	colours := make([]Colour, 0, across*across)
-	for i := range across * across {
-		offset := image.Pt((2*(i%across)+1)*box.Dx(), (2*(i/across)+1)*box.Dy()).Div(2 * across)
-		colours = append(colours, ColourAt(s.img, box.Min.Add(offset)))
-	}
-	return colours
-}
-
-// Ground returns the colour that most of a box has.
-func (s *Screen) Ground(box image.Rectangle) Colour { return median(s.sample(box)) }

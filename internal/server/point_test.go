@@ -189,7 +189,7 @@ func TestMeasuring(t *testing.T) {
 
 	icon := testenv.Screen{RGBA: image.NewRGBA(box(0, 0, 40, 40))}
 	icon.Fill(box(10, 10, 20, 20), 0x123456)
-	r.wantResult("[opacity,summary]", `[0,"The pixel at 2,2 is transparent."]`, object{"task": "measure", "region": "2,2"}, icon.PNG())
+	r.wantResult("[opacity,boxes.0.opacity,summary]", `[0,0,"The pixel at 2,2 is transparent."]`, object{"task": "measure", "region": "2,2"}, icon.PNG())
 }
 
 func TestABusyScreenGivesAShortResult(t *testing.T) {
