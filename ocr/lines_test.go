@@ -3,6 +3,7 @@ package ocr
 import (
 	"image"
 	"math"
+	"slices"
 	"testing"
 
 	"golang.org/x/image/draw"
@@ -38,14 +39,34 @@ func TestLinesAreInTheImagesOwnPixels(t *testing.T) {
 					want = want.Union(image.Rect(x, y, x+1, y+1))
 				}
 			}
-			lines, err := newReader(t).Lines(t.Context(), changed(upright).png())
-			if err != nil || len(lines) == 0 {
-				t.Fatal(lines, err)
-			}
-			got := lines[len(lines)-1]
-			if got.Text != last || !got.Box.In(want.Inset(-4)) || !want.In(got.Box.Inset(-2)) {
-				t.Errorf("got %v, want %q at %v", got, last, want)
-			}
+			withEachEngine(t, func(t *testing.T, r *Reader) {
+				lines, err := r.Lines(t.Context(), changed(upright).png())
+				if err != nil || len(lines) == 0 {
+					t.Fatal(lines, err)
+				}
+				got := lines[len(lines)-1]
+				if got.Text != last || !got.Box.In(want.Inset(-4)) || !want.In(got.Box.Inset(-2)) {
+					t.Errorf("got %v, want %q at %v", got, last, want)
+				}
+			})
 		})
 	}
+}
+
+func TestLinesGiveEachControlItsOwnLabel(t *testing.T) {
+	s, buttons := newScreen(t, 640, 160, darker), map[string]image.Rectangle{}
+	s.write(goregular.TTF, light, 20, 40, 0, "Keep the changes to this file?")
+	for i, label := range []string{"OK", "Cancel", "Save as", "No"} {
+		buttons[label] = image.Rect(20+120*i, 80, 132+120*i, 120)
+		s.fill(buttons[label], blue)
+		s.write(goregular.TTF, paper, 40+120*i, 107, 0, label)
+	}
+	withEachEngine(t, func(t *testing.T, r *Reader) {
+		lines, err := r.Lines(t.Context(), s.png())
+		for label, button := range buttons {
+			if !slices.ContainsFunc(lines, func(l Line) bool { return l.Text == label && !l.Box.Empty() && l.Box.In(button) }) {
+				t.Errorf("%s is not within %v in %v, %v", label, button, lines, err)
+			}
+		}
+	})
 }

@@ -4,92 +4,90 @@ package ocr
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"image"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/dsh-vision/dsh-vision/ocr/layout"
-	"github.com/dsh-vision/dsh-vision/ocr/system"
-	"github.com/dsh-vision/dsh-vision/ocr/tesseract"
+	"github.com/dsh-vision/dsh-vision/ocr/rapidocr"
 )
 
 // Options chooses an engine and its languages.
 type Options struct {
-	// Engine is tesseract, gosseract, macos or windows. Empty or "auto" takes
-	// the platform's own.
+	// Engine is rapidocr, tesseract, gosseract, macos or windows. Empty or
+	// "auto" takes RapidOCR where it is installed, and else the platform's own.
 	Engine string
 	// Languages go by Tesseract's names in every engine. Nil is English and
-	// Simplified Chinese, where they are installed.
+	// Simplified Chinese, and any other installed language whose script is seen.
 	Languages []string
+	// RapidOCR is the folder that it is installed in, if it is.
+	RapidOCR string
 }
 
-var defaultLanguages = []string{"eng", "chi_sim"}
-
-type engine interface {
-	Version(ctx context.Context) (string, error)
-	// Languages returns those installed, by Tesseract's names.
-	Languages(ctx context.Context) ([]string, error)
-	// Remedy says how to install languages.
-	Remedy(missing []string) string
-	Read(ctx context.Context, file []byte, languages []string) ([]layout.Span, error)
-}
-
-// Reader reads images with one engine. It is safe for concurrent use.
+// Reader reads images. It is safe for concurrent use.
 type Reader struct {
-	name   string
-	engine engine
-	wanted []string
-	// found is set once every language is found, so that one installed later
-	// is used without a restart.
-	found atomic.Bool
+	engine *engine
+	rapid  rapidocr.Engine
+	// preferred is RapidOCR, if the choice is automatic. It may be installed or removed at any time.
+	preferred *engine
 }
 
 // New returns a Reader. It starts no process, and fails only for an engine
 // that is unknown or not built in.
-func New(options Options) (*Reader, error) {
-	r := &Reader{name: cmp.Or(options.Engine, "auto")}
-	for _, name := range options.Languages {
-		r.wanted = append(r.wanted, strings.FieldsFunc(name, func(c rune) bool { return c == '+' })...) // as Tesseract's -l takes them
+func New(options Options) (_ *Reader, err error) {
+	r, name := &Reader{rapid: rapidocr.Engine{Folder: options.RapidOCR}}, cmp.Or(options.Engine, "auto")
+	if name == "auto" {
+		name = native()
+		r.preferred, _ = newEngine("rapidocr", options) // it is in every build
 	}
-	if r.name == "auto" {
-		r.name = native()
-	}
-	switch r.name {
-	case "tesseract":
-		r.engine = tesseract.Engine{Backend: tesseract.Command{}}
-	case "gosseract":
-		if tesseract.Library() == nil {
-			return nil, errors.New("this build has no gosseract OCR engine; use the tesseract engine, or build with -tags gosseract")
-		}
-		r.engine = tesseract.Engine{Backend: tesseract.Library()}
-	case "macos":
-		r.engine = system.MacOS()
-	case "windows":
-		r.engine = system.Windows()
-	default:
-		return nil, fmt.Errorf("unknown OCR engine %q; use auto, tesseract, gosseract, macos or windows", r.name)
+	r.engine, err = newEngine(name, options)
+	if err != nil {
+		return nil, err
 	}
 	return r, nil
 }
 
-func native() string {
-	switch {
-	case runtime.GOOS == "darwin":
-		return "macos"
-	case runtime.GOOS == "windows" || system.InWSL():
-		return "windows"
-	case tesseract.Library() != nil:
-		return "gosseract"
+// Name returns the name of the chosen engine, or for "auto" the platform's own.
+// Texts are stored under it, so it does not depend on what is installed.
+// [Reader.Status] says which engine reads.
+func (r *Reader) Name() string { return r.engine.name }
+
+// Close ends RapidOCR's process now, and not when it has been idle or this one ends.
+func (r *Reader) Close() { r.rapid.Close() }
+
+// prefersRapid reports whether RapidOCR goes first: it is there, and has the languages.
+func (r *Reader) prefersRapid(ctx context.Context) bool {
+	if r.preferred == nil || !r.rapid.IsInstalled() {
+		return false
 	}
-	return "tesseract"
+	_, err := r.preferred.usable(ctx)
+	return err == nil
 }
 
-// Name returns the engine's name, which is never "auto".
-func (r *Reader) Name() string { return r.name }
+// Result is what an image was found to hold.
+type Result struct {
+	// Text has, in their places and in square brackets, the contents of QR
+	// codes and a mark for text that could not be read.
+	Text string
+	// Remark is a sentence about the whole image, such as that it is blank, or empty.
+	Remark string
+}
+
+// Examine reads an image file. A bad file gives a [*picture.UnreadableError].
+func (r *Reader) Examine(ctx context.Context, file []byte) (Result, error) {
+	found, err := r.read(ctx, file)
+	return Result{layout.Text(found.spans), found.remark}, err
+}
+
+// Read is Examine with the remark after the text, in square brackets. It
+// returns "" for a picture that shows no text.
+func (r *Reader) Read(ctx context.Context, file []byte) (string, error) {
+	result, err := r.Examine(ctx, file)
+	if result.Remark == "" {
+		return result.Text, err
+	}
+	return strings.TrimLeft(result.Text+"\n\n["+result.Remark+"]", "\n"), err
+}
 
 // Line is a stretch of text on one line. A wide gap or the edge of a pane ends it.
 type Line struct {
@@ -98,35 +96,18 @@ type Line struct {
 	Box image.Rectangle
 }
 
-// Read returns the text in an image file, which is empty if it shows none. A
-// bad file gives a [*picture.UnreadableError].
-func (r *Reader) Read(ctx context.Context, file []byte) (string, error) {
-	spans, err := r.spans(ctx, file)
-	return layout.Text(spans), err
-}
-
-// Lines is Read for a caller that needs to know where the text is.
+// Lines is Read for a caller that needs to know where the text is. It gives
+// only what is written in the image: no remark, mark or QR code.
 func (r *Reader) Lines(ctx context.Context, file []byte) ([]Line, error) {
-	spans, err := r.spans(ctx, file)
+	found, err := r.read(ctx, file)
 	var lines []Line
-	for _, span := range spans {
-		if span.Text != "" {
+	for _, span := range found.spans {
+		if span.Text != "" && (span.Kind == layout.Sure || span.Kind == layout.Doubtful) {
 			lines = append(lines, Line{span.Text, span.Bounds})
 		}
 	}
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(a.Box.Min.Y, b.Box.Min.Y) })
 	return lines, err
-}
-
-func (r *Reader) spans(ctx context.Context, file []byte) ([]layout.Span, error) {
-	languages := r.languages()
-	if !r.found.Load() {
-		status, err := r.checkLanguages(ctx)
-		if err != nil {
-			return nil, err
-		}
-		languages = status.Languages
-	}
-	return r.engine.Read(ctx, file, languages)
 }
 
 // Status describes an engine as it is installed.
@@ -135,46 +116,31 @@ type Status struct {
 	Languages       []string // those that are read
 	Missing         []string // those wanted but not installed
 	Remedy          string   // how to install them
+	// Better is the command that installs RapidOCR, if that would then be used.
+	Better string
+	// Bypassed is why RapidOCR is not used, if it is installed but fails.
+	Bypassed error
 }
 
-// Status reports on the engine. Its error is the one that Read would give, and
-// comes with as much of the Status as is known.
+// Status reports on the engine that reads. Its error is the one that Read would
+// give, and comes with as much of the Status as is known.
 func (r *Reader) Status(ctx context.Context) (Status, error) {
-	version, err := r.engine.Version(ctx)
-	if err != nil {
-		return Status{Engine: r.name}, err
-	}
-	status, err := r.checkLanguages(ctx)
-	status.Engine, status.Version = r.name, version
-	return status, err
-}
-
-func (r *Reader) languages() []string {
-	if len(r.wanted) == 0 {
-		return defaultLanguages
-	}
-	return r.wanted
-}
-
-func (r *Reader) checkLanguages(ctx context.Context) (status Status, err error) {
-	installed, err := r.engine.Languages(ctx)
-	if err != nil {
-		return status, err
-	}
-	for _, name := range r.languages() {
-		if slices.Contains(installed, name) {
-			status.Languages = append(status.Languages, name)
-		} else {
-			status.Missing = append(status.Missing, name)
+	var bypassed error
+	if r.prefersRapid(ctx) {
+		status, err := r.preferred.status(ctx)
+		if err == nil {
+			return status, nil
 		}
+		bypassed = err
 	}
-	r.found.Store(status.Missing == nil)
-	if status.Missing == nil {
-		return status, nil
-	}
-	status.Remedy = r.engine.Remedy(status.Missing)
-	if len(r.wanted) > 0 || status.Languages == nil {
-		err = fmt.Errorf("the %s OCR engine lacks the language %s; to add it: %s", r.name, strings.Join(status.Missing, ", "), status.Remedy)
-	}
+	status, err := r.engine.status(ctx)
+	status.Better, status.Bypassed = r.better(), bypassed
 	return status, err
+}
+
+func (r *Reader) better() string {
+	if r.preferred == nil || r.rapid.IsInstalled() || !rapidocr.Reads(r.preferred.wanted()...) {
+		return ""
+	}
+	return rapidocr.InstallCommand
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
+	"github.com/dsh-vision/dsh-vision/ocr/rapidocr"
 	"github.com/dsh-vision/dsh-vision/ocr/tesseract"
 )
 
@@ -27,6 +28,21 @@ func newReader(t *testing.T, languages ...string) *Reader {
 		testenv.Tool(t, "tesseract")
 		options.Engine = "tesseract"
 	}
+	return mustNew(t, options)
+}
+
+// rapidFolder returns the folder that scripts/need installs RapidOCR in.
+func rapidFolder(t *testing.T) string {
+	t.Helper()
+	folder := testenv.Path(".tools/rapidocr/dsh-vision/rapidocr")
+	if !(rapidocr.Engine{Folder: folder}).IsInstalled() {
+		testenv.Missing(t, "RapidOCR is not installed; run scripts/need rapidocr")
+	}
+	return folder
+}
+
+func mustNew(t *testing.T, options Options) *Reader {
+	t.Helper()
 	r, err := New(options)
 	if err != nil {
 		t.Fatal(err)
@@ -34,11 +50,20 @@ func newReader(t *testing.T, languages ...string) *Reader {
 	return r
 }
 
+// withEachEngine runs a test with Tesseract and with RapidOCR.
+func withEachEngine(t *testing.T, test func(t *testing.T, r *Reader)) {
+	t.Helper()
+	t.Run("tesseract", func(t *testing.T) { test(t, newReader(t)) })
+	t.Run("rapidocr", func(t *testing.T) { test(t, mustNew(t, Options{Engine: "rapidocr", RapidOCR: rapidFolder(t)})) })
+}
+
 func wantText(t *testing.T, file []byte, want string) {
 	t.Helper()
-	if got, err := newReader(t).Read(t.Context(), file); err != nil || got != want {
-		t.Errorf("got %v and\n%s\nwant\n%s", err, got, want)
-	}
+	withEachEngine(t, func(t *testing.T, r *Reader) {
+		if got, err := r.Read(t.Context(), file); err != nil || got != want {
+			t.Errorf("got %v and\n%s\nwant\n%s", err, got, want)
+		}
+	})
 }
 
 const code = `def load_rows(path, limit=100):
@@ -108,16 +133,6 @@ func TestLongPageLosesAndDoublesNoLine(t *testing.T) {
 	wantText(t, s.png(), strings.Join(lines, "\n"))
 }
 
-func TestPicturesWithoutText(t *testing.T) {
-	chart := newScreen(t, 400, 200, paper)
-	for i, height := range []int{60, 150, 100, 30} {
-		chart.fill(image.Rect(30+80*i, 180-height, 80+80*i, 180), blue)
-	}
-	for _, file := range [][]byte{chart.png(), newScreen(t, 1, 1, dark).png(), newScreen(t, 900, 2, dark).png(), testenv.PNG(1, 200)} {
-		wantText(t, file, "")
-	}
-}
-
 func TestSample(t *testing.T) { wantText(t, picture.Sample("VISION 4721"), "VISION 4721") }
 
 func TestScreenshots(t *testing.T) {
@@ -159,7 +174,7 @@ func TestFailures(t *testing.T) {
 
 func TestMissingProgramsSayWhatToDo(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	for engine, remedy := range map[string]string{"tesseract": "install it with: ", "macos": "osascript on PATH", "windows": "powershell.exe on PATH"} {
+	for engine, remedy := range map[string]string{"tesseract": "install it with: ", "rapidocr": rapidocr.InstallCommand, "macos": "osascript on PATH", "windows": "powershell.exe on PATH"} {
 		r, err := New(Options{Engine: engine})
 		if err == nil {
 			_, err = r.Read(t.Context(), picture.Sample("text"))

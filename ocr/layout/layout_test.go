@@ -82,3 +82,48 @@ func TestJoinWords(t *testing.T) {
 		}
 	}
 }
+
+func TestMend(t *testing.T) {
+	for read, want := range map[string]string{
+		"“it’s”": `"it's"`, "commit cO6a959": "commit c06a959", "the APl key": "the API key", "high DPl": "high DPI",
+		"jobld, userlds": "jobId, userIds", "() =⇒ {": "() => {", "All of O2 faded": "All of O2 faded",
+		"build the world, field by field": "build the world, field by field", "Underworld Sheffield lld": "Underworld Sheffield lld",
+	} {
+		if got := Mend(read); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func symbols(spans []Span) []Span {
+	for i := range spans {
+		spans[i].Kind = Symbol
+	}
+	return spans
+}
+
+func TestTables(t *testing.T) {
+	names := column(0, 0, 40, "name", "api", "web", "db")
+	for name, c := range map[string]struct {
+		spans []Span
+		want  string
+	}{
+		"empty cells": {
+			slices.Concat(names, column(100, 0, 40, "port", "", "443", "a|b"), column(200, 0, 40, "load", "7", "", "9")),
+			"| name | port | load |\n| api |  | 7 |\n| web | 443 |  |\n| db | a\\|b | 9 |",
+		},
+		"a heading that wraps": {
+			slices.Concat(names, column(100, -9, 18, "open", "ports"), column(100, 40, 40, "1", "2", "3"), column(200, 0, 40, "load", "7", "8", "9")),
+			"name  open ports  load\napi  1  7\nweb  2  8\ndb  3  9",
+		},
+		"ticks": {
+			slices.Concat(names, column(100, 0, 0, "health"), symbols(column(100, 40, 40, "✓", "✗", "✓")), column(200, 0, 40, "load", "7", "8", "9")),
+			"name  health  load\napi  ✓  7\nweb  ✗  8\ndb  ✓  9",
+		},
+		"a cross that closes a window": {slices.Concat(names, symbols(column(300, 0, 0, "✗"))), "name\napi\nweb\ndb"},
+	} {
+		if got := Text(c.spans); got != c.want {
+			t.Errorf("%s: got\n%s\nwant\n%s", name, got, c.want)
+		}
+	}
+}

@@ -20,7 +20,31 @@ type Span struct {
 	Pane   Pane
 	Pitch  float64 // the width of a character; zero unless the text is monospace
 	Left   float64 // with a pitch: where the first character's cell begins
+	Kind   Kind
+	// Partial, unless empty, is what can be trusted if the page is in another
+	// script: the sure words, with [Unreadable] for the others.
+	Partial string
 }
+
+// Unreadable stands for text that could not be read.
+const Unreadable = "[unreadable]"
+
+// Kind says how far a span's text can be trusted.
+type Kind int
+
+const (
+	// Sure is text that was read.
+	Sure Kind = iota
+	// Doubtful is a line that read badly, as another script does. Its text is a guess, or empty.
+	Doubtful
+	// Symbol is a tick, a cross or the mark for a lone glyph that was not read.
+	// Outside a table it is likelier an icon, and is left out.
+	Symbol
+	// Pattern is a row of shapes in a picture, which is text only if its script can be told.
+	Pattern
+	// Note is a remark on what is there, not text of the image.
+	Note
+)
 
 func (s Span) middle() int { return (s.Box.Min.Y + s.Box.Max.Y) / 2 }
 
@@ -48,9 +72,18 @@ func order(spans block) []block {
 		}
 		return blocks
 	}
+	if front, behind, found := spans.overlay(); found {
+		return slices.Concat(order(behind), order(front))
+	}
 	best, found := spans.bestGutter()
 	if !found {
 		return []block{spans}
+	}
+	// The gaps between a table's columns go on through whatever is above and below it.
+	if t, at, found := findTable(rows(spans)); found && t.isInOnePane() {
+		first := len(slices.Concat(rows(spans)[:at]...))
+		last := first + len(slices.Concat(t.rows...))
+		return slices.Concat(order(spans[:first]), []block{spans[first:last]}, order(spans[last:]))
 	}
 	left, right := spans[best.first:best.last].sides(best.x)
 	return slices.Concat(order(spans[:best.first]), order(left), order(right), order(spans[best.last:]))
@@ -187,6 +220,9 @@ func walled(left, right block) bool {
 	}
 	inLeft, inRight := left.levelWith(right, 0.3), right.levelWith(left, 0.3)
 	if min(inLeft, inRight) > 0.95 && !right.isProse() { // a table with lines between its columns
+		return false
+	}
+	if max(inLeft, inRight) > 0.8 && left.usualPane().Matches(right.usualPane()) && !right.isProse() { // the same, with empty or wrapped cells
 		return false
 	}
 	if other := right.usualPane(); (max(inLeft, inRight) > 0.9 || left.isCode() && right.isCode()) && other.Box != home.Box && !SideBySide(home, other) { // a highlight

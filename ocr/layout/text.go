@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/cmplx"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,15 +13,31 @@ import (
 
 // Text returns spans as plain text, with a blank line between panes.
 func Text(spans []Span) string {
-	sorted := slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Text == "" })
+	sorted := slices.DeleteFunc(slices.Clone(spans), func(s Span) bool { return s.Text == "" || s.Box.Dx() <= 0 })
 	slices.SortStableFunc(sorted, func(a, b Span) int { return cmp.Compare(a.middle(), b.middle()) })
 	var paragraphs []string
-	for _, b := range order(sorted) {
+	for _, b := range order(withoutIcons(sorted)) {
 		for _, passage := range passages(rows(b)) {
-			paragraphs = append(paragraphs, write(passage))
+			paragraphs = append(paragraphs, writeWithTables(passage))
 		}
 	}
-	return strings.Join(paragraphs, "\n\n")
+	return unreadableLines.ReplaceAllString(strings.Join(paragraphs, "\n\n"), Unreadable)
+}
+
+// unreadableLines matches a run of marks, which says no more than one does.
+var unreadableLines = regexp.MustCompile(regexp.QuoteMeta(Unreadable) + `(\s+` + regexp.QuoteMeta(Unreadable) + `)+`)
+
+// writeWithTables leaves monospace text to its grid, which keeps columns as they are.
+func writeWithTables(all []block) string {
+	if columns(all) != nil {
+		return write(all)
+	}
+	var parts []string
+	for t, at, found := findTable(all); found; t, at, found = findTable(all) {
+		parts, all = append(parts, write(all[:at]), t.text()), all[at+len(t.rows):]
+	}
+	parts = append(parts, write(all))
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }
 
 // passages parts a block's rows where one pane gives way to another, as around

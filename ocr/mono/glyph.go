@@ -77,7 +77,7 @@ func (g *glyph) mostAlike(guess rune) rune {
 // knows the words, made of this glyph here and elsewhere on the page.
 func (g *glyph) decide(read rune) rune {
 	const plain = 400 // near enough to need no second thought
-	if read > unicode.MaxLatin1 && unicode.IsLetter(read) || read != 0 && len(g.votes) == 1 && g.distanceTo(read) < plain {
+	if read > unicode.MaxLatin1 && unicode.IsLetter(read) && g.distanceTo(g.mostAlike(read)) > plain || read != 0 && len(g.votes) == 1 && g.distanceTo(read) < plain {
 		return read
 	}
 	nearest := g.mostAlike(read)

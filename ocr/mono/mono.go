@@ -1,4 +1,4 @@
-// Package mono corrects what Tesseract reads in monospace text. The grid says
+// Package mono corrects what an engine reads in monospace text. The grid says
 // exactly how many characters there are and where the spaces go, and each
 // cell's shape is compared with that character in a range of fonts. That
 // restores slashed zeros, underscores and brackets, and the backtick and caret
@@ -9,14 +9,14 @@ package mono
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/dsh-vision/dsh-vision/ocr/page"
 )
 
 // Corrector corrects the lines of one page. The zero value is ready to use.
 type Corrector struct {
-	glyphs []*glyph
+	glyphs    []*glyph
+	monospace bool // the page has some such text
 }
 
 // glyph returns the page's glyph of a shape, adding it if it is new.
@@ -38,19 +38,18 @@ func (c *Corrector) glyph(shape Shape) *glyph {
 	return nearest
 }
 
-// Line is a line whose cells have been matched with Tesseract's reading.
-type Line struct {
+// A line has its cells matched with an engine's reading.
+type line struct {
 	cells  []page.Cell
 	glyphs []*glyph
 	read   []rune // zero where Tesseract saw nothing
 }
 
-// Add takes in a line on a grid, and its reading. Lines correct one another,
-// so add them all before asking any for its text.
-func (c *Corrector) Add(line page.Line, reading string) Line {
-	l := Line{cells: line.Cells()}
+// add takes in a line on a grid, and its reading.
+func (c *Corrector) add(ink page.Line, reading string) line {
+	l := line{cells: ink.Cells()}
 	for _, cell := range l.cells {
-		l.glyphs = append(l.glyphs, c.glyph(Describe(line, cell.Box)))
+		l.glyphs = append(l.glyphs, c.glyph(Describe(ink, cell.Box)))
 	}
 	l.read = align(l.glyphs, []rune(strings.Join(strings.Fields(reading), "")))
 	for i, char := range l.read {
@@ -61,17 +60,15 @@ func (c *Corrector) Add(line page.Line, reading string) Line {
 	return l
 }
 
-// lookalikes are the letters that some fonts draw just like digits.
-var lookalikes = map[rune]rune{'O': '0', 'l': '1', 'I': '1'}
-
-// Text returns the corrected line, and the share of its cells that look like
+// text returns the corrected line, and the share of its cells that look like
 // no ASCII character.
-func (l Line) Text() (text string, strange float64) {
+func (l line) text() (text string, strange float64) {
 	var out []rune
 	for i, g := range l.glyphs {
 		char := g.decide(l.read[i])
-		if digit, ok := lookalikes[char]; ok && l.isDigit(i, char, digit) {
-			char = digit
+		if l.endsArrow(i, char) && len(out) > 0 && strings.ContainsRune("=-", out[len(out)-1]) {
+			out = append(out, '>')
+			continue
 		}
 		if char == 0 || g.distanceTo(char) > 2*alike {
 			strange++
@@ -86,23 +83,9 @@ func (l Line) Text() (text string, strange float64) {
 	return strings.TrimSpace(string(out)), strange / float64(len(l.cells))
 }
 
-// isDigit settles a lookalike. Other fonts are no guide here, so it is the
-// digit if Tesseract mostly says so, or if it stands in a number and might be.
-func (l Line) isDigit(at int, letter, digit rune) bool {
-	letters, digits := 0, 0
-	for _, i := range []int{at - 1, at + 1} {
-		if i < 0 || i >= len(l.read) || l.cells[i].Column-l.cells[at].Column != i-at {
-			continue
-		}
-		if unicode.IsDigit(l.read[i]) {
-			digits++
-		} else if unicode.IsLetter(l.read[i]) {
-			letters++
-		}
-	}
-	votes := l.glyphs[at].votes
-	mostly := votes[digit] > votes[letter]
-	return mostly && (letters == 0 || digits > 0 || votes[digit] > 2) || digits > letters && 4*votes[digit] >= votes[letter] && votes[digit] > 0
+// endsArrow reports whether a cell may be the head of a ligature, as code fonts draw => and ->.
+func (l line) endsArrow(at int, char rune) bool {
+	return at > 0 && l.cells[at-1].Box.Max.X == l.cells[at].Box.Min.X && (char == 0 || char == '⇒' || char == '→')
 }
 
 // align returns the character read for each glyph, or zero where there is none.

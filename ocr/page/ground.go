@@ -80,14 +80,15 @@ func (s shape) isBar() bool {
 	return min(s.box.Dx(), s.box.Dy()) >= 32 && 20*s.area > 19*s.box.Dx()*s.box.Dy()
 }
 
-// isPlate reports whether an area is an oblong, perhaps rounded, with something on it.
+// isPlate reports whether an area is an oblong or a cell, perhaps rounded, with something on it.
 func (s shape) isPlate() bool {
 	w, h := s.box.Dx(), s.box.Dy()
 	hasHoles := len(s.runs) > h+2
-	if !hasHoles || h < 11 || 10*w < 13*h || 2*s.area < w*h && (w < 2*h || 4*s.area < w*h) {
+	if !hasHoles || h < 11 || 10*w < 13*h && (w < 24 || 3*s.area < 2*w*h) || 2*s.area < w*h && (w < 2*h || 4*s.area < w*h) {
 		return false
 	}
-	middle := image.Rect(s.box.Min.X+h/2, s.box.Min.Y+1, s.box.Max.X-h/2, s.box.Min.Y+3)
+	corner := min(h/2, w/3)
+	middle := image.Rect(s.box.Min.X+corner, s.box.Min.Y+1, s.box.Max.X-corner, s.box.Min.Y+3)
 	return 3*s.covered(middle) >= 4*middle.Dx() && 3*s.covered(middle.Add(image.Pt(0, h-4))) >= 4*middle.Dx()
 }
 

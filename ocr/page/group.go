@@ -22,11 +22,31 @@ func gapX(a, b image.Rectangle) int { return max(a.Min.X-b.Max.X, b.Min.X-a.Max.
 func gapY(a, b image.Rectangle) int { return max(a.Min.Y-b.Max.Y, b.Min.Y-a.Max.Y) }
 
 // neighbours calls visit for each pair of boxes that are at most reach apart
-// vertically. The boxes are sorted from the top.
+// vertically, and near enough to be on one line. The boxes are sorted from the top.
 func neighbours(n int, box func(int) image.Rectangle, reach int, visit func(i, j int)) {
+	const width = 256 // of the columns that are searched apart, so that a wide image does not take quadratic time
+	var columns [][]int
+	first := make([]int, n)
 	for i := range n {
-		for j, bottom := i+1, box(i).Max.Y; j < n && box(j).Min.Y <= bottom+reach; j++ {
-			visit(i, j)
+		wide := box(i).Inset(-2 * max(box(i).Dy(), reach))
+		first[i] = max(wide.Min.X, 0) / width
+		for c := first[i]; c <= wide.Max.X/width; c++ {
+			for len(columns) <= c {
+				columns = append(columns, nil)
+			}
+			columns[c] = append(columns[c], i)
+		}
+	}
+	for c, column := range columns {
+		for at, i := range column {
+			for _, j := range column[at+1:] {
+				if box(j).Min.Y > box(i).Max.Y+reach {
+					break
+				}
+				if max(first[i], first[j]) == c {
+					visit(i, j)
+				}
+			}
 		}
 	}
 }
@@ -54,10 +74,8 @@ func groupLines(ctx context.Context, marks []shape, typical int, apart func(a, b
 	// Words join end to end, and take in dots, dashes and the loose strokes of
 	// Chinese characters. Each round can bring more within reach.
 	const mostRounds = 40 // text settles in a few; only noise goes on
-	for _, rule := range []affinity{endToEnd, alongside, stacked, alongside} {
-		for round, merged := 0, true; merged && round < mostRounds && ctx.Err() == nil; round++ {
-			groups, merged = absorb(groups, typical, rule, apart)
-		}
+	for round, merged := 0, true; merged && round < mostRounds && ctx.Err() == nil; round++ {
+		groups, merged = absorb(groups, typical, apart)
 	}
 	var lines []group
 	for _, g := range groups {
@@ -117,11 +135,8 @@ func (g group) busiestBand() (band image.Rectangle) {
 	return band
 }
 
-// An affinity says how badly guest fits on host's line, or that it does not.
-type affinity func(host, guest image.Rectangle, typical int) (misfit int, fits bool)
-
 // absorb moves each group into the taller one that suits it best.
-func absorb(groups []group, typical int, rule affinity, apart func(a, b image.Rectangle) bool) (_ []group, merged bool) {
+func absorb(groups []group, typical int, apart func(a, b image.Rectangle) bool) (_ []group, merged bool) {
 	slices.SortStableFunc(groups, func(a, b group) int { return cmp.Compare(a.box.Min.Y, b.box.Min.Y) })
 	type choice struct{ host, misfit int }
 	best := map[int]choice{}
@@ -129,7 +144,7 @@ func absorb(groups []group, typical int, rule affinity, apart func(a, b image.Re
 		if groups[guest].box.Dy() > groups[host].box.Dy() {
 			host, guest = guest, host
 		}
-		misfit, fits := rule(groups[host].box, groups[guest].box, typical)
+		misfit, fits := alongside(groups[host].box, groups[guest].box, typical)
 		if old, taken := best[guest]; fits && (!taken || misfit < old.misfit) && !apart(groups[host].box, groups[guest].box) {
 			best[guest] = choice{host, misfit}
 		}
@@ -152,20 +167,13 @@ func absorb(groups []group, typical int, rule affinity, apart func(a, b image.Re
 	return slices.DeleteFunc(groups, func(g group) bool { return g.marks == nil }), merged
 }
 
-// endToEnd leaves punctuation until the lines that compete for it are whole.
-func endToEnd(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
-	if isPunctuation(host, guest, typical) {
-		return 0, false
-	}
-	return alongside(host, guest, typical)
-}
-
 func isPunctuation(host, guest image.Rectangle, typical int) bool {
 	h := host.Dy()
 	isDot, isComma := 5*guest.Dy() < 2*h && guest.Dx() < 2*h, 3*guest.Dy() < 2*h && 2*guest.Dx() < h && 2*gapX(host, guest) < h
 	return 2*guest.Dy() < typical || isDot || isComma
 }
 
+// alongside says how badly guest fits on host's line, or that it does not.
 func alongside(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
 	h, gap := host.Dy(), gapX(host, guest)
 	offset := guest.Min.Y + guest.Max.Y - host.Min.Y - host.Max.Y // between centres, doubled
@@ -176,24 +184,7 @@ func alongside(host, guest image.Rectangle, typical int) (misfit int, fits bool)
 	case 2*h < typical: // a row of dots or dashes
 		return misfit + 4*typical, gapY(host, guest) < 0 || gap < 0 && 2*host.Union(guest).Dy() < 3*typical && 3*gapY(host, guest) <= typical
 	case isPunctuation(host, guest, typical):
-		if host.Dx() < 2*h && h > 2*typical && gap > h/3 {
-			return 0, false
-		}
-		if guest.Dx() > 2*guest.Dy() && 5*guest.Dy() < h && guest.Min.Y < host.Min.Y+h/8 { // an underscore hangs from the line above
-			misfit += 4 * h
-		}
 		return misfit, 7*gapY(host, guest) <= 2*min(h, 2*typical)
-	case gap > 0 && host.Dx() < 2*h && 10*h > 22*guest.Dy() && h > 2*typical: // an avatar or a large icon
-		return 0, false
-	case gap > h/3 && guest.Dx() > 2*h && h > 2*guest.Dy(): // small print beside a heading
-		return 0, false
 	}
 	return misfit, -10*gapY(host, guest) >= 6*guest.Dy()
-}
-
-// stacked joins the upper and lower halves of a few Chinese characters.
-func stacked(host, guest image.Rectangle, typical int) (misfit int, fits bool) {
-	whole, gap := host.Union(guest), gapY(host, guest)
-	isHalves := whole.Dx() < 5*whole.Dy() && 5*whole.Dx() > 4*whole.Dy() && -2*gapX(host, guest) > min(host.Dx(), guest.Dx())
-	return gap, isHalves && (gap <= 0 || 8*gap <= whole.Dy() && whole.Dy() < 2*typical) && whole.Dy() < 4*typical
 }

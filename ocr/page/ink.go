@@ -3,7 +3,6 @@ package page
 import (
 	"image"
 	"math"
-	"slices"
 
 	"github.com/dsh-vision/dsh-vision/internal/picture/resample"
 )
@@ -38,7 +37,7 @@ func inkMap(img *image.RGBA, grounds []shape) *image.Gray {
 			switch {
 			case min(left, right, up, down) > reach:
 				if median == nil {
-					median = localMedian(toGray(img))
+					median = localMedian(Gray(img))
 				}
 				ink.Pix[at] = byte(abs(c.luma() - int(median.Pix[at])))
 			case left+right <= softest && blends(pixel(img, x-left, y), c, pixel(img, x+right, y)):
@@ -97,31 +96,9 @@ func blends(a, c, b rgb) bool {
 	return apart > faintest && a.contrast(c)+c.contrast(b) <= apart+faintest
 }
 
-// grain estimates the noise in an image, as the median change between
-// neighbours. It is zero for screenshots.
-func grain(img *image.RGBA) int {
-	changes := []int{0}
-	w, h := img.Rect.Dx(), img.Rect.Dy()
-	for y := 0; y < h; y += h/48 + 1 {
-		for x := 1; x < w; x += w/96 + 1 {
-			changes = append(changes, abs(pixel(img, x, y).luma()-pixel(img, x-1, y).luma()))
-		}
-	}
-	slices.Sort(changes)
-	return changes[len(changes)*2/5]
-}
-
-// photoInkMap is inkMap for an image too noisy to have flat areas.
-func photoInkMap(img *image.RGBA, noise int) *image.Gray {
-	ink := smooth(toGray(img))
-	for i, ground := range localMedian(ink).Pix {
-		ink.Pix[i] = byte(max(abs(int(ink.Pix[i])-int(ground))-noise/2, 0))
-	}
-	return ink
-}
-
-func toGray(img *image.RGBA) *image.Gray {
-	gray := image.NewGray(img.Rect)
+// Gray returns an image's brightness, with its origin at zero.
+func Gray(img *image.RGBA) *image.Gray {
+	gray := image.NewGray(image.Rectangle{Max: img.Rect.Size()})
 	for y := range img.Rect.Dy() {
 		for x := range img.Rect.Dx() {
 			gray.Pix[y*gray.Stride+x] = byte(pixel(img, x, y).luma())
@@ -130,20 +107,14 @@ func toGray(img *image.RGBA) *image.Gray {
 	return gray
 }
 
-// smooth averages each pixel with its four neighbours.
-func smooth(src *image.Gray) *image.Gray {
-	dst, p, w := image.NewGray(src.Rect), src.Pix, src.Stride
-	copy(dst.Pix, p)
-	for i := w; i < len(p)-w; i++ {
-		dst.Pix[i] = byte((2*int(p[i]) + int(p[i-1]) + int(p[i+1]) + int(p[i-w]) + int(p[i+w]) + 3) / 6)
-	}
-	return dst
-}
-
 // localMedian returns the shade of the paper, or the screen, around each pixel.
 func localMedian(gray *image.Gray) *image.Gray {
+	return localShade(gray, max(16, min(gray.Rect.Dx(), gray.Rect.Dy())/40), 50)
+}
+
+// localShade returns a percentile of the pixels within a block and a half of each.
+func localShade(gray *image.Gray, block, percent int) *image.Gray {
 	size := gray.Rect.Size()
-	block := max(16, min(size.X, size.Y)/40)
 	coarse := image.NewGray(image.Rect(0, 0, size.X/block+1, size.Y/block+1))
 	for i := range coarse.Pix {
 		centre := image.Pt((2*(i%coarse.Stride)+1)*size.X/(2*coarse.Rect.Dx()), (2*(i/coarse.Stride)+1)*size.Y/(2*coarse.Rect.Dy()))
@@ -156,7 +127,7 @@ func localMedian(gray *image.Gray) *image.Gray {
 				samples++
 			}
 		}
-		for below := counts[0]; 2*below < samples; below += counts[coarse.Pix[i]] {
+		for below := counts[0]; 100*below < percent*samples; below += counts[coarse.Pix[i]] {
 			coarse.Pix[i]++
 		}
 	}
@@ -200,23 +171,19 @@ func skew(marks []shape, typical int) float64 {
 }
 
 // level turns an ink map so that lines of the given slope become horizontal.
-// source says where a point of the turned map was.
-func level(ink *image.Gray, slope float64) (turned *image.Gray, source func(x, y int) (float64, float64)) {
+func level(ink *image.Gray, slope float64) (*image.Gray, frame) {
 	sin, cos := math.Sincos(math.Atan(slope))
 	w, h := float64(ink.Rect.Dx()), float64(ink.Rect.Dy())
 	size := image.Pt(int(w*cos+h*math.Abs(sin)), int(h*cos+w*math.Abs(sin)))
-	source = func(x, y int) (float64, float64) {
-		dx, dy := float64(x-size.X/2), float64(y-size.Y/2)
-		return w/2 + dx*cos - dy*sin, h/2 + dx*sin + dy*cos
-	}
-	turned = image.NewGray(image.Rectangle{Max: size})
+	f := frame{zoom: 1, angle: math.Atan(slope)}.anchored(size.Div(2), w/2, h/2)
+	turned := image.NewGray(image.Rectangle{Max: size})
 	for y := range size.Y {
+		fromX, fromY := f.point(image.Pt(0, y))
 		for x := range size.X {
-			fromX, fromY := source(x, y)
-			turned.Pix[y*turned.Stride+x] = byte(sample(ink, fromX, fromY))
+			turned.Pix[y*turned.Stride+x] = byte(sample(ink, fromX+float64(x)*cos, fromY+float64(x)*sin))
 		}
 	}
-	return turned, source
+	return turned, f
 }
 
 // sample interpolates the ink at a point. Pixel centres are at whole numbers.

@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/dsh-vision/dsh-vision/ocr/layout"
@@ -16,17 +17,26 @@ type Line struct {
 	Glyphs []image.Rectangle // from the left; marks above one another are one glyph
 	Pane   layout.Pane
 
-	Baseline int // the first row below the feet of the letters
-	Ascent   int // the height of tall letters
-	Grid     Grid
-	Adjoins  bool // it stood just before or after a label, as an icon does
+	Baseline   int // the first row below the feet of the letters
+	Ascent     int // the height of tall letters
+	Grid       Grid
+	Underlined bool // and Ink is without the underline
+	Adjoins    bool // it stood just before or after a label, as an icon does
 
-	nearby  font // the monospace font in use around it, if any
-	inImage func(image.Rectangle) image.Rectangle
+	nearby font // the monospace font in use around it, if any
+	frame  frame
 }
 
 // Bounds returns the line's box in the image's own pixels.
-func (l Line) Bounds() image.Rectangle { return l.inImage(l.Box) }
+func (l Line) Bounds() image.Rectangle { return l.frame.around(l.Box) }
+
+// Span returns the line with its text, at the image's scale.
+func (l Line) Span(text string) layout.Span {
+	zoom := l.frame.zoom
+	at := func(v int) int { return int(math.Round(float64(v) / zoom)) }
+	box := image.Rect(at(l.Box.Min.X), at(l.Baseline)-max(at(l.Ascent), 1), at(l.Box.Max.X), at(l.Baseline))
+	return layout.Span{Text: text, Box: box, Bounds: l.Bounds(), Pane: l.Pane, Pitch: l.Grid.Pitch / zoom, Left: l.Grid.Origin / zoom}
+}
 
 // cut copies a group's marks, with their soft edges, out of an ink map.
 func cut(ink *image.Gray, g group) Line {
@@ -120,9 +130,31 @@ func (l Line) slice(first, last int) Line {
 	part.Glyphs, part.Grid = l.Glyphs[first:last], Grid{}
 	part.measure()
 	part.Ink, _ = l.Ink.SubImage(part.Box.Inset(-1)).(*image.Gray)
-	// Without a tall letter, a part's own measures mislead.
-	if 2*part.Box.Dx() < l.Box.Dx() && 5*part.Ascent < 4*l.Ascent && (abs(part.Baseline-l.Baseline) <= 1+l.Ascent/10 || 2*part.Box.Dy() < l.Ascent) {
-		part.Baseline, part.Ascent = l.Baseline, l.Ascent
-	}
 	return part
 }
+
+// StandsOn reports whether a box is on the baseline of a line, and about as tall
+// as its letters. The line is given from their top to their feet.
+func StandsOn(line, box image.Rectangle) bool {
+	slack := 1 + line.Dy()/10
+	return abs(box.Max.Y-line.Max.Y) <= slack && box.Dy() <= line.Dy()+slack && 3*box.Dy() >= 2*line.Dy()
+}
+
+// LooksLikeText reports whether a line is a row of several glyphs of a letter's size.
+func (l Line) LooksLikeText() bool {
+	letters := l.Letterlike()
+	return letters >= 4 && 2*letters > len(l.Glyphs) && l.Box.Dx() > 3*l.Ascent && l.Box.Dx() < 2*letters*l.Ascent
+}
+
+// Letterlike counts the glyphs that have the size and the place of a letter.
+func (l Line) Letterlike() (count int) {
+	for _, g := range l.Glyphs {
+		if 2*g.Dy() > l.Ascent && 2*g.Dy() < 3*l.Ascent && 4*g.Dx() > g.Dy() && g.Dx() < 3*l.Ascent && 5*abs(g.Max.Y-l.Baseline) < 2*l.Ascent {
+			count++
+		}
+	}
+	return count
+}
+
+// IsTurned reports whether the line is at a slant in the image.
+func (l Line) IsTurned() bool { return l.frame.angle != 0 }

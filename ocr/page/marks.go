@@ -52,18 +52,7 @@ func withoutGrain(marks []shape, bounds image.Rectangle) []shape {
 	for _, m := range marks {
 		counts[square(m)]++
 	}
-	// Where most of the picture is grain, so are the squares that just miss the mark.
-	grainy := 0
-	for _, count := range counts {
-		if count > most*2/3 {
-			grainy++
-		}
-	}
-	limit := most
-	if 2*grainy > len(counts) {
-		limit = most / 3
-	}
-	return slices.DeleteFunc(marks, func(m shape) bool { return counts[square(m)] > limit })
+	return slices.DeleteFunc(marks, func(m shape) bool { return counts[square(m)] > most })
 }
 
 // typicalHeight returns the height of a page's ordinary letters.
@@ -87,9 +76,6 @@ func keepGlyphs(marks []shape, ink *image.Gray, typical int) []shape {
 	var glyphs []shape
 	for _, m := range marks {
 		pieces := []shape{m}
-		if m.isFrame(typical) {
-			continue
-		}
 		if max(m.box.Dx(), m.box.Dy()) >= 3*typical {
 			pieces = withoutRules(m, ink, typical)
 		}
@@ -112,13 +98,6 @@ func (s shape) peak(ink *image.Gray) (peak int) {
 		peak = max(peak, int(slices.Max(ink.Pix[int(r.y)*ink.Stride:][r.x0:r.x1])))
 	}
 	return peak
-}
-
-// isFrame reports whether a mark is the outline of a button, a field or a pane.
-func (s shape) isFrame(typical int) bool {
-	w, h := s.box.Dx(), s.box.Dy()
-	inside := image.Rect(s.box.Min.X+min(h/3, typical), s.box.Min.Y+min(h/5, typical), s.box.Max.X-min(h/3, typical), s.box.Max.Y-min(h/5, typical))
-	return w > 2*typical && 4*h > 5*typical && (2*w > 3*h || h > 6*typical && w > 6*typical) && s.covered(inside) == 0
 }
 
 // setApart separates the marks that tower over the text and have no like

@@ -1,13 +1,16 @@
 package page
 
-import "slices"
+import (
+	"image"
+	"slices"
+)
 
-// settle splits lines at wide gaps and around icons, and corrects the measures
+// Settle splits lines at wide gaps and around icons, and corrects the measures
 // of short lines from what the rest of the page shows.
-func settle(found []Line) []Line {
+func Settle(found []Line) []Line {
 	var lines, settled []Line
 	for _, l := range found {
-		lines = append(lines, l.splitAtGaps()...)
+		lines = append(lines, l.withoutUnderline().splitAtGaps()...)
 	}
 	findGrids(lines)
 	for _, l := range lines {
@@ -36,22 +39,23 @@ func (l Line) splitOffIcons() []Line {
 	if l.Grid.Pitch > 0 || n < 2 {
 		return []Line{l}
 	}
-	isBreak := func(i int) bool {
-		before := l.Glyphs[i-1]
-		isComma := 2*before.Dy() < l.Ascent && before.Max.Y > l.Baseline-l.Ascent/4 // Chinese ones leave a wide gap
-		isStem := 3*before.Dx() < before.Dy() && abs(before.Max.Y-l.Baseline) <= 1  // so do I and l
-		return !isComma && (!isStem || gapX(before, l.Glyphs[i]) > l.Ascent) && 2*gapX(before, l.Glyphs[i]) > l.Ascent
+	isBreak := func(i int) bool { return 2*gapX(l.Glyphs[i-1], l.Glyphs[i]) > l.Ascent }
+	// A short word has the feet and the height of the rest, and no glyph as wide as an icon.
+	isWord := func(first, last, restFirst, restLast int) bool {
+		rest := l.slice(restFirst, restLast)
+		letters := image.Rect(0, rest.Baseline-rest.Ascent, 1, rest.Baseline)
+		return !slices.ContainsFunc(l.Glyphs[first:last], func(g image.Rectangle) bool { return !StandsOn(letters, g) || g.Dx() >= rest.Ascent })
 	}
 	widest := l.Box.Dy() * 7 / 5
 	for i := 1; i < n && (i == 1 || l.Glyphs[i-1].Max.X-l.Box.Min.X <= widest); i++ {
-		if isBreak(i) {
+		if isBreak(i) && !isWord(0, i, i, n) {
 			icon := l.Slice(0, i)
 			icon.Adjoins = true
 			return append([]Line{icon}, l.Slice(i, n).splitOffIcons()...)
 		}
 	}
 	for i := n - 1; i > 0 && l.Box.Max.X-l.Glyphs[i].Min.X <= widest; i-- {
-		if isBreak(i) {
+		if isBreak(i) && !isWord(i, n, 0, i) {
 			icon := l.Slice(i, n)
 			icon.Adjoins = true
 			return append(l.Slice(0, i).splitOffIcons(), icon)

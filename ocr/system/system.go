@@ -113,42 +113,36 @@ func (in installation) tags(languages []string) []string {
 	return append(ideographic, alphabetic...)
 }
 
-// Read returns the text in an image file.
-func (e *Engine) Read(ctx context.Context, file []byte, languages []string) ([]layout.Span, error) {
+// Read returns the text in an image.
+func (e *Engine) Read(ctx context.Context, img *image.RGBA, languages []string) ([]layout.Span, error) {
 	found, err := e.installed(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var spans []layout.Span
-	err = picture.Decode(ctx, file, func(img *image.RGBA) error {
-		tiles := []image.Rectangle{img.Rect}
-		if length := max(img.Rect.Dx(), 2400); img.Rect.Dy() > length { // both engines shrink a long page beyond reading
-			tiles = picture.Tiles(img, length)
-		}
-		lines := make([][]piece, len(tiles))
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(worker.Count)
-		for i, tile := range tiles {
-			group.Go(func() (err error) {
-				part, _ := img.SubImage(tile).(*image.RGBA)
-				lines[i], err = e.recognise(ctx, picture.EncodePNG(fit(part, found.MaxSide)), found.tags(languages))
-				return err
-			})
-		}
-		if err := group.Wait(); err != nil {
+	tiles := picture.Tiles(img, max(img.Rect.Dx(), 2400)) // both engines shrink a long page beyond reading
+	lines := make([][]piece, len(tiles))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(worker.Count)
+	for i, tile := range tiles {
+		group.Go(func() (err error) {
+			part, _ := img.SubImage(tile).(*image.RGBA)
+			lines[i], err = e.recognise(ctx, picture.EncodePNG(fit(part, found.MaxSide)), found.tags(languages))
 			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var spans []layout.Span
+	under := page.Panes(img)
+	for i, tile := range tiles {
+		for _, line := range lines[i] {
+			box := line.within(tile)
+			spans = append(spans, layout.Span{Text: layout.JoinWords(strings.Fields(line.Text)), Box: box, Bounds: box, Pane: under(box)})
 		}
-		under := page.Panes(img)
-		for i, tile := range tiles {
-			for _, line := range lines[i] {
-				box := line.within(tile)
-				spans = append(spans, layout.Span{Text: layout.JoinWords(strings.Fields(line.Text)), Box: box, Bounds: box, Pane: under(box)})
-			}
-		}
-		return nil
-	})
+	}
 	findPitch(spans)
-	return spans, err
+	return spans, nil
 }
 
 // fit scales an image down to an engine's limit.

@@ -31,9 +31,9 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 	}
 	var first, second []*reading
 	for _, r := range readings {
-		// The end of a sentence, on a line of its own, can pass for a short word.
-		if j.alphabets == "" || r.mayBeIdeographic() || r.Box.Dx() < 2*r.Box.Dy() && r.letters() > 0 && !r.verified {
-			first, second = append(first, r), append(second, &reading{Line: r.Ideographic()})
+		// A character or two, on a line of their own, can pass for a short word.
+		if j.alphabets == "" || r.mayBeIdeographic() || 2*r.Box.Dx() < 5*r.Box.Dy() && r.Letters() > 0 && !r.Verified {
+			first, second = append(first, r), append(second, newReading(r.Ideographic()))
 		}
 	}
 	if err := j.recognise(ctx, j.ideographs, ideographicStyle, second); err != nil {
@@ -41,7 +41,8 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 	}
 	// Icons and cursors pass for single characters, so it takes a word to show
 	// that a page has any Chinese.
-	if j.alphabets != "" && !slices.ContainsFunc(second, (*reading).hasIdeographicWord) {
+	j.hasIdeographs = j.hasIdeographs || slices.ContainsFunc(second, (*reading).hasIdeographicWord)
+	if j.alphabets != "" && !j.hasIdeographs {
 		return nil
 	}
 	var latin []*reading
@@ -52,7 +53,7 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 		}
 		r.set(second[i].words)
 		r.Grid = page.Grid{}
-		mixed[r] = locate(second[i].Line, stretches(r.text))
+		mixed[r] = locate(second[i].Line, stretches(r.Text))
 		for _, s := range mixed[r] {
 			if s.again != nil {
 				latin = append(latin, s.again)
@@ -63,14 +64,14 @@ func (j *job) readIdeographic(ctx context.Context, readings []*reading) error {
 		return err
 	}
 	for r, parts := range mixed {
-		r.text = join(parts)
+		r.Text = join(parts)
 	}
 	return nil
 }
 
 // mayBeIdeographic reports whether a line read badly and has room for a square character.
 func (r *reading) mayBeIdeographic() bool {
-	if r.verified || r.Box.Dy() < 8 || r.meanConfidence() >= 50 && !slices.ContainsFunc(r.words, Word.isGarbled) {
+	if r.Verified || r.Box.Dy() < 8 || r.meanConfidence() >= 65 && !slices.ContainsFunc(r.words, Word.isGarbled) {
 		return false
 	}
 	for i, g := range r.Glyphs {
@@ -125,7 +126,7 @@ func (r *reading) beats(alphabetic *reading) bool {
 			}
 		}
 	}
-	return sure >= 2 && 3*sure >= all || all > 0 && r.meanConfidence() > alphabetic.meanConfidence()+10 || sure == 1 && all == 1 && (alphabetic.confidence < 50 || r.confidence >= 85)
+	return sure >= 2 && 3*sure >= all || all > 0 && r.meanConfidence() > alphabetic.meanConfidence()+10 || sure == 1 && all == 1 && (alphabetic.Confidence < 50 || r.Confidence >= 85)
 }
 
 func (r *reading) meanConfidence() int {
@@ -229,19 +230,11 @@ func locate(line page.Line, parts []stretch) []stretch {
 		from := steps[p+1][to].from
 		parts[p].spaced = from > 0 && gap(from) > 0.22
 		if parts[p].latin {
-			parts[p].again = &reading{Line: line.Slice(from, to)}
-			parts[p].again.shrinkToLatin(line)
+			parts[p].again = newReading(line.Slice(from, to))
 		}
 		to = from
 	}
 	return parts
-}
-
-// shrinkToLatin replaces measures that a slice took from the ideographs around it.
-func (r *reading) shrinkToLatin(whole page.Line) {
-	if r.Grid.Pitch == 0 && (r.Ascent == whole.Ascent || 3*r.Ascent < 2*whole.Ascent) {
-		r.Baseline, r.Ascent = whole.Baseline-whole.Ascent/10, max(whole.Ascent*4/5, 1)
-	}
 }
 
 // width returns how wide a stretch's ink should be, in ems, and how sure that is.
@@ -278,7 +271,7 @@ func join(parts []stretch) string {
 		case !s.latin && !strings.ContainsFunc(piece, func(r rune) bool { return unicode.Is(unicode.Hangul, r) }):
 			piece = fullWidth.Replace(piece)
 		case s.again != nil && s.again.improvesOn(piece):
-			piece = s.again.text
+			piece = s.again.Text
 		}
 		if s.spaced {
 			words = append(words, piece)
@@ -290,13 +283,13 @@ func join(parts []stretch) string {
 }
 
 func (r *reading) improvesOn(first string) bool {
-	isASCII := r.text != "" && len(r.text) == len([]rune(r.text))
+	isASCII := r.Text != "" && len(r.Text) == len([]rune(r.Text))
 	miscount := func(text string) int {
 		n := len([]rune(strings.ReplaceAll(text, " ", "")))
 		return max(n-len(r.Glyphs), len(r.Glyphs)-n)
 	}
-	if len(r.text) < len([]rune(first))-1 && !r.verified { // the stretch was cut in the wrong place
+	if len(r.Text) < len([]rune(first))-1 && !r.Verified { // the stretch was cut in the wrong place
 		return false
 	}
-	return isASCII && (r.verified || r.meanConfidence() >= 75 || miscount(r.text) < miscount(first) || r.meanConfidence() >= 50 && miscount(r.text) == miscount(first))
+	return isASCII && (r.Verified || r.meanConfidence() >= 75 || miscount(r.Text) < miscount(first) || r.meanConfidence() >= 50 && miscount(r.Text) == miscount(first))
 }

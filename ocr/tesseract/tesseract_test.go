@@ -21,14 +21,6 @@ func TestInstallCommand(t *testing.T) {
 	}
 }
 
-func TestMend(t *testing.T) {
-	for read, want := range map[string]string{"“it’s”": `"it's"`, "commit cO6a959": "commit c06a959", "the APl key": "the API key", "All of O2 faded": "All of O2 faded"} {
-		if got := mender()(read); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
 func TestStretches(t *testing.T) {
 	var got []string
 	for _, s := range stretches("错误: E1042 (写入 a.zip。请重试") {

@@ -92,12 +92,17 @@ func Run(ctx context.Context, job Job) ([]byte, error) {
 			err = cmd.Wait()
 		}
 		if err != nil {
-			const tail = 300
-			said := strings.Join(strings.Fields(complaints.String()), " ")
-			return nil, fmt.Errorf("%s: %w: %s", job.Program, err, strings.ToValidUTF8(said[max(len(said)-tail, 0):], ""))
+			return nil, failure(job.Program, err, complaints.String())
 		}
 		return output.Bytes(), nil
 	})
+}
+
+// failure adds the last of what a program said to its error.
+func failure(program string, err error, complaints string) error {
+	const tail = 300
+	said := strings.Join(strings.Fields(complaints), " ")
+	return fmt.Errorf("%s: %w: %s", program, err, strings.ToValidUTF8(said[max(len(said)-tail, 0):], ""))
 }
 
 // IsMissing reports whether a job failed because its program is not installed.
