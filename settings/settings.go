@@ -207,6 +207,11 @@ func StateDir(home dsh.Home) string {
 	return filepath.Join(string(home), "dsh-vision")
 }
 
+// RapidOCRDir is the folder that RapidOCR is installed in.
+func RapidOCRDir(home dsh.Home) string {
+	return filepath.Join(StateDir(home), "rapidocr")
+}
+
 // OwnFile is the product's settings file, unless another is named.
 func OwnFile(home dsh.Home) string {
 	return filepath.Join(StateDir(home), "settings.yaml")

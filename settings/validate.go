@@ -33,7 +33,7 @@ func (s *Settings) validate() error {
 	c.checkListen()
 	c.oneOf("mode", s.Mode, ModeAuto, ModeSpecified)
 	c.oneOf("depth", s.Depth, "auto", "quick", "standard", "deep")
-	c.oneOf("ocr.engine", s.OCR.Engine, "auto", "tesseract", "gosseract", "macos", "windows")
+	c.oneOf("ocr.engine", s.OCR.Engine, "auto", "rapidocr", "tesseract", "gosseract", "macos", "windows")
 	c.oneOf("log.format", s.Log.Format, "text", "json")
 	c.oneOf("log.level", s.Log.Level, "debug", "info", "warn", "error")
 	c.require(s.Mode != ModeSpecified || s.Model != "", "mode", `specified needs "model": a describer's name, a DSH provider/model, or ocr`)
