@@ -17,7 +17,7 @@ func TestOCRPrintsFilesInOrderPastABadOne(t *testing.T) {
 	if err == nil || stdout != "First one\n\nSecond one\n\nThird one\n" {
 		t.Errorf("ended with %v and printed %q", err, stdout)
 	}
-	if !strings.Contains(stderr, "b.png: the file is not an image") || !strings.Contains(stderr, "c.png holds no text") {
+	if !strings.Contains(stderr, "b.png: the file is not an image") || !strings.Contains(stderr, "c.png holds no text. The image is blank") {
 		t.Errorf("said %q", stderr)
 	}
 	m.refuses("dsh-vision analyze", "ocr", m.file("f.pdf", []byte("%PDF-1.7")))

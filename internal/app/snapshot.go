@@ -55,7 +55,7 @@ func (a *App) build(s *settings.Settings, keys settings.Keys) (_ *Snapshot, err 
 	// Without DSH's files the proxy still works; it only has fewer describers.
 	next.DSH, next.DSHProblem = dsh.Connected(next.Home, s.Listen)
 	next.Agents = setup.Uses(next.Home)
-	next.OCR, err = NewOCR(s)
+	next.OCR, err = NewOCR(s, a.Sources)
 	if err != nil {
 		return nil, err
 	}
@@ -109,8 +109,8 @@ func (s *Snapshot) Crops() describe.Crops {
 }
 
 // NewOCR returns the OCR engine that the settings choose.
-func NewOCR(s *settings.Settings) (*ocr.Reader, error) {
-	reader, err := ocr.New(ocr.Options{Engine: s.OCR.Engine, Languages: s.OCR.Languages})
+func NewOCR(s *settings.Settings, sources settings.Sources) (*ocr.Reader, error) {
+	reader, err := ocr.New(ocr.Options{Engine: s.OCR.Engine, Languages: s.OCR.Languages, RapidOCR: settings.RapidOCRDir(sources.Home)})
 	if err != nil {
 		return nil, s.Fault("ocr", err.Error())
 	}

@@ -99,7 +99,7 @@ func unopened(ctx context.Context, sources settings.Sources, problem error) Repo
 		report.Checks = append(report.Checks, DSH.found(Note, "Not checked until that is corrected"))
 	}
 	report.Checks = append(report.Checks, Describers.found(Note, "Not checked until that is corrected"))
-	if reader, err := app.NewOCR(s); err == nil { // or else it is the problem
+	if reader, err := app.NewOCR(s, sources); err == nil { // or else it is the problem
 		report.Checks = append(report.Checks, checkOCR(ctx, reader, s, true)...)
 	}
 	return report
