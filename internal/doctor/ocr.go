@@ -54,5 +54,11 @@ func checkOCR(ctx context.Context, reader *ocr.Reader, s *settings.Settings, tho
 	if len(status.Missing) > 0 {
 		checks = append(checks, OCR.found(lacking, "Text in %s cannot be read", strings.Join(status.Missing, ", ")).remedy("Install it: %s", status.Remedy))
 	}
+	if status.Bypassed != nil {
+		checks = append(checks, OCR.found(lacking, "Failed: %s", status.Bypassed).about("rapidocr OCR"))
+	}
+	if status.Better != "" && lacking != Note {
+		checks = append(checks, OCR.found(Note, "RapidOCR reads photos, Chinese and Japanese better").remedy("Install it: %s", status.Better))
+	}
 	return checks
 }
