@@ -15,12 +15,12 @@ run: build
 
 ## test: everything that needs no npm package, with any flags in TESTFLAGS
 test:
-	@scripts/need tesseract redis curl ps
+	@scripts/need tesseract tesseract-russian rapidocr redis curl ps
 	go test $(TESTFLAGS) ./...
 
 ## test-gosseract: OCR with Tesseract linked in
 test-gosseract:
-	@scripts/need tesseract tesseract-headers
+	@scripts/need tesseract tesseract-russian rapidocr tesseract-headers
 	go build -tags gosseract -o /dev/null ./cmd/dsh-vision
 	go test $(TESTFLAGS) -tags gosseract ./ocr/...
 
