@@ -1,5 +1,6 @@
 // Command ocr scores dsh-vision's OCR beside stock Tesseract, in one run, on a
-// folder of NAME.png and NAME.txt. An image's kind is NAME up to its last dash.
+// folder of images. Each has its text in NAME.txt, and its kind is then NAME less
+// its number; or keys.json has {"NAME": {"kind": "...", "keys": ["..."]}}.
 //
 //	go run ./bench/ocr [-binary dsh-vision] [-v] FOLDER
 package main
@@ -11,15 +12,13 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
 func main() {
 	binary := flag.String("binary", "dsh-vision", "the program to score")
-	verbose := flag.Bool("v", false, "print a row for each image, not each kind")
+	verbose := flag.Bool("v", false, "print a row for each image, not each kind, and the keys that are missed")
 	flag.Parse()
 	if err := compare(*binary, flag.Arg(0), *verbose); err != nil {
 		log.Fatal(err)
@@ -29,39 +28,44 @@ func main() {
 // tally adds up the results of one program.
 type tally struct {
 	images, found, tokens int
-	errorRates            float64
+	errorRates            []float64
 	cpu                   time.Duration
 	peak                  int64
 }
 
-func (t *tally) add(truth, output string, process *os.ProcessState) {
-	found, tokens := exactTokens(truth, output)
+func (t *tally) add(s sample, output string, process *os.ProcessState) {
+	found, tokens := len(s.Keys)-len(missedKeys(s.Keys, output)), len(s.Keys)
+	if s.truth != "" {
+		found, tokens = exactTokens(s.truth, output)
+		t.errorRates = append(t.errorRates, errorRate(s.truth, output))
+	}
 	t.images, t.found, t.tokens = t.images+1, t.found+found, t.tokens+tokens
-	t.errorRates += errorRate(truth, output)
 	t.cpu += process.UserTime() + process.SystemTime()
 	t.peak = max(t.peak, peakMemory(process))
 }
 
 func (t *tally) String() string {
-	return fmt.Sprintf("%6.2f %7.1f %6.2f %5d", t.errorRates/float64(t.images), 100*float64(t.found)/float64(max(t.tokens, 1)),
+	errorRate, sum := "-", 0.0
+	for i, rate := range t.errorRates {
+		sum += rate
+		errorRate = fmt.Sprintf("%.2f", sum/float64(i+1))
+	}
+	return fmt.Sprintf("%6s %7.1f %6.2f %5d", errorRate, 100*float64(t.found)/float64(max(t.tokens, 1)),
 		t.cpu.Seconds()/float64(t.images), t.peak>>20)
 }
 
 func compare(binary, folder string, verbose bool) error {
-	images, _ := filepath.Glob(filepath.Join(folder, "*.png"))
-	if len(images) == 0 {
-		return fmt.Errorf("no PNG files in %q; make some with go run ./bench/ocr/render", folder)
+	samples, err := samplesIn(folder)
+	if err != nil {
+		return err
 	}
-	rows, overall := map[string]*[2]tally{}, new([2]tally)
-	for _, image := range images {
-		truth, err := os.ReadFile(strings.TrimSuffix(image, ".png") + ".txt")
-		if err != nil {
-			return err
+	rows, overall, together := map[string]*[2]tally{}, new([2]tally), exec.Command(binary, "ocr")
+	for _, s := range samples {
+		name, image := s.Kind, s.image
+		if verbose {
+			name = s.name
 		}
-		name := strings.TrimSuffix(filepath.Base(image), ".png")
-		if dash := strings.LastIndex(name, "-"); dash > 0 && !verbose {
-			name = name[:dash]
-		}
+		together.Args = append(together.Args, image)
 		if rows[name] == nil {
 			rows[name] = new([2]tally)
 		}
@@ -72,8 +76,11 @@ func compare(binary, folder string, verbose bool) error {
 			if err != nil {
 				return fmt.Errorf("%s: %w", cmd, err)
 			}
-			rows[name][i].add(string(truth), string(output), cmd.ProcessState)
-			overall[i].add(string(truth), string(output), cmd.ProcessState)
+			rows[name][i].add(s, string(output), cmd.ProcessState)
+			overall[i].add(s, string(output), cmd.ProcessState)
+			if missed := missedKeys(s.Keys, string(output)); verbose && i == 0 && len(missed) > 0 {
+				fmt.Printf("%s lacks %q\n", name, missed)
+			}
 		}
 	}
 
@@ -86,5 +93,12 @@ func compare(binary, folder string, verbose bool) error {
 		show(name, rows[name])
 	}
 	show("overall", overall)
+
+	// An engine that stays running starts once for all the images, as it does in the server.
+	if err := together.Run(); err != nil {
+		return fmt.Errorf("%s: %w", binary, err)
+	}
+	warm := together.ProcessState.UserTime() + together.ProcessState.SystemTime()
+	fmt.Printf("All in one process: %.2f s of CPU an image, a ratio of %.2f\n", warm.Seconds()/float64(len(samples)), warm.Seconds()/overall[1].cpu.Seconds())
 	return nil
 }

@@ -127,3 +127,24 @@ func exactTokens(truth, output string) (found, total int) {
 	}
 	return found, total
 }
+
+var spaceByCJK = regexp.MustCompile(` ?([\p{Han}\p{Hangul}\x{3000}-\x{30ff}\x{ff00}-\x{ffef}]) ?`)
+
+// missedKeys returns the keys that output does not have exactly. Runs of white
+// space count as one, spaces beside Chinese, Japanese and Korean do not count,
+// and a number does not match inside a longer one.
+func missedKeys(keys []string, output string) []string {
+	tidy := func(text string) string {
+		return spaceByCJK.ReplaceAllString(strings.Join(strings.Fields(text), " "), "$1")
+	}
+	edge := func(char byte, pattern string) string {
+		if char < '0' || char > '9' {
+			return ""
+		}
+		return pattern
+	}
+	output = tidy(output)
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		return regexp.MustCompile(edge(key[0], `(^|\D)`) + regexp.QuoteMeta(tidy(key)) + edge(key[len(key)-1], `(\D|$)`)).MatchString(output)
+	})
+}
