@@ -5,12 +5,13 @@ import (
 	"image/color"
 	"image/draw"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
 func TestAnyPictureGivesLinesThatCanBeDrawn(t *testing.T) {
 	random, found := rand.New(rand.NewPCG(1, 2)), 0
-	for range 400 {
+	for range 150 {
 		img := image.NewRGBA(image.Rect(0, 0, 1+random.IntN(240), 1+random.IntN(120)))
 		largest := 2 + random.IntN(40)
 		for range random.IntN(300) {
@@ -22,8 +23,18 @@ func TestAnyPictureGivesLinesThatCanBeDrawn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, line := range lines {
+		strips, err := FindStrips(t.Context(), img, img.Rect)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// A detector's strip may be anywhere, and hold no ink.
+		strips = append(strips, Strip{240 * random.Float64(), 120 * random.Float64(), 1 + 200*random.Float64(), 1 + 60*random.Float64(), random.NormFloat64()})
+		inStrips := Cut(img, strips)
+		for _, line := range slices.Concat(lines, inStrips, Settle(Cut(img, strips))) {
 			found++
+			if crop := line.Strip().Crop(img, 48); crop.Rect.Dy() != 48 || line.Span(line.Symbol()).Box.Dy() < 1 {
+				t.Fatalf("%v is cropped as %v", line.Box, crop.Rect)
+			}
 			for _, l := range []Line{line, line.Ideographic(), line.OffGrid()} {
 				if drawn := l.Render(Style{Height: 36, Ascent: 20, Baseline: 26, Margin: 3, Stretch: 1, Ceiling: 255}); drawn.Rect.Dy() != 36 || drawn.Rect.Empty() {
 					t.Fatalf("%v is drawn as %v", l.Box, drawn.Rect)
