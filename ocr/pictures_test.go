@@ -156,3 +156,13 @@ func TestPages(t *testing.T) {
 		t.Run(name, func(t *testing.T) { wantText(t, file, strings.TrimSpace(string(want))) })
 	}
 }
+
+func TestRapidOCRReadsDownward(t *testing.T) {
+	label, s := newScreen(t, 220, 40, paper), newScreen(t, 300, 300, paper)
+	label.write(goregular.TTF, dark, 10, 28, 0, "Requests per second")
+	draw.NearestNeighbor.Transform(s, f64.Aff3{0, -1, 160, 1, 0, 40}, label, label.Rect, draw.Src, nil)
+	r := mustNew(t, Options{Engine: "rapidocr", RapidOCR: rapidFolder(t)})
+	if got, err := r.Read(t.Context(), s.png()); err != nil || got != "Requests per second" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

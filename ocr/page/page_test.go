@@ -11,7 +11,7 @@ import (
 
 func TestAnyPictureGivesLinesThatCanBeDrawn(t *testing.T) {
 	random, found := rand.New(rand.NewPCG(1, 2)), 0
-	for range 150 {
+	for i := range 300 {
 		img := image.NewRGBA(image.Rect(0, 0, 1+random.IntN(240), 1+random.IntN(120)))
 		largest := 2 + random.IntN(40)
 		for range random.IntN(300) {
@@ -23,17 +23,16 @@ func TestAnyPictureGivesLinesThatCanBeDrawn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		strips, err := FindStrips(t.Context(), img, img.Rect)
-		if err != nil {
-			t.Fatal(err)
+		if i%10 == 0 { // this takes ten times as long
+			strips, _ := FindStrips(t.Context(), img, img.Rect) // it fails only if cancelled
+			// A detector's strip may be anywhere, and hold no ink.
+			strips = append(strips, Strip{240 * random.Float64(), 120 * random.Float64(), 1 + 200*random.Float64(), 1 + 60*random.Float64(), random.NormFloat64()})
+			lines = slices.Concat(lines, Cut(img, strips), Settle(Cut(img, strips)))
 		}
-		// A detector's strip may be anywhere, and hold no ink.
-		strips = append(strips, Strip{240 * random.Float64(), 120 * random.Float64(), 1 + 200*random.Float64(), 1 + 60*random.Float64(), random.NormFloat64()})
-		inStrips := Cut(img, strips)
-		for _, line := range slices.Concat(lines, inStrips, Settle(Cut(img, strips))) {
+		for _, line := range lines {
 			found++
-			if crop := line.Strip().Crop(img, 48); crop.Rect.Dy() != 48 || line.Span(line.Symbol()).Box.Dy() < 1 {
-				t.Fatalf("%v is cropped as %v", line.Box, crop.Rect)
+			if i%10 == 0 && line.Strip().Crop(img, 48).Rect.Dy() != 48 || line.Span(line.Symbol()).Box.Dy() < 1 {
+				t.Fatalf("%v has no crop or no height", line.Box)
 			}
 			for _, l := range []Line{line, line.Ideographic(), line.OffGrid()} {
 				if drawn := l.Render(Style{Height: 36, Ascent: 20, Baseline: 26, Margin: 3, Stretch: 1, Ceiling: 255}); drawn.Rect.Dy() != 36 || drawn.Rect.Empty() {

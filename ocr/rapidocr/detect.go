@@ -64,7 +64,7 @@ func stripOf(c [4][2]float64) page.Strip {
 	}
 	switch {
 	case s.Height > 3*s.Length: // read from the top down
-		s.Length, s.Height, s.Angle = s.Height, s.Length, s.Angle-math.Pi/2
+		s.Length, s.Height, s.Angle = s.Height, s.Length, s.Angle+math.Pi/2
 	case math.Abs(dy) < s.Height/4 || s.Length < 1.5*s.Height: // the corners are too rough to show so slight a slant
 		s.Angle = 0
 	}

@@ -74,9 +74,10 @@ func joinScreen(img *image.RGBA, strips []page.Strip, flat []page.Line) (reading
 				}
 			}
 		}
-		// The detector takes a column of digits for one line.
-		isColumn := box.Dy() > box.Dx() && len(inside[at]) > 1
-		kept[at] = 5*covered < 4*box.Dx() && !isColumn
+		kept[at] = 5*covered < 4*box.Dx()
+		if box.Dy() > box.Dx() && len(inside[at]) > 1 {
+			kept[at] = box.Dy() > 3*box.Dx() && !isColumn(inside[at], bounds)
+		}
 		for _, i := range inside[at] {
 			replaced[i] = replaced[i] || kept[at]
 		}
@@ -111,4 +112,16 @@ func joinScreen(img *image.RGBA, strips []page.Strip, flat []page.Line) (reading
 		}
 	}
 	return readings
+}
+
+// isColumn tells a column of digits, which the detector takes for one line,
+// from a line that runs downward: most of its parts have a row's gap above them.
+func isColumn(parts []int, bounds []image.Rectangle) bool {
+	apart := 0
+	for i := 1; i < len(parts); i++ {
+		if above, below := bounds[parts[i-1]], bounds[parts[i]]; 5*(below.Min.Y-above.Max.Y) > 2*max(above.Dy(), below.Dy()) {
+			apart++
+		}
+	}
+	return 2*apart >= len(parts)-1
 }
