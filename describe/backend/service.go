@@ -7,9 +7,11 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -138,8 +140,6 @@ func (s *service) newPost(ctx context.Context, path string, body any, slots imag
 		return nil, err
 	}
 	request.Header = s.header.Clone()
-	// This is not sent. It has net/http send the request again if an idle connection turns out to be closed.
-	request.Header["Idempotency-Key"] = nil
 	request.ContentLength, request.GetBody, err = slots.fill(skeleton)
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func (s *service) newPost(ctx context.Context, path string, body any, slots imag
 // exchange makes a call and turns everything but a good JSON reply into an *Error.
 func exchange(client *http.Client, request *http.Request) (gjson.Result, error) {
 	host := request.URL.Host
-	response, err := client.Do(request)
+	response, err := do(client, request)
 	if err != nil {
 		// The wrapper repeats the URL, whose query may hold a key.
 		return gjson.Result{}, failure(Unreachable, "no answer from %s: %v", host, errors.Unwrap(err))
@@ -186,6 +186,27 @@ func exchange(client *http.Client, request *http.Request) (gjson.Result, error) 
 		return gjson.Result{}, serviceError(http.StatusOK, response.Header, body)
 	}
 	return gjson.ParseBytes(body), nil
+}
+
+// do sends a request again if an idle connection turns out to be closed.
+// net/http does not, once it has begun to write a body.
+func do(client *http.Client, request *http.Request) (*http.Response, error) {
+	for {
+		var reused atomic.Bool
+		trace := &httptrace.ClientTrace{
+			GetConn: func(string) { reused.Store(false) },
+			GotConn: func(conn httptrace.GotConnInfo) { reused.Store(conn.Reused) },
+		}
+		response, err := client.Do(request.WithContext(httptrace.WithClientTrace(request.Context(), trace)))
+		if err == nil || !reused.Load() || request.Context().Err() != nil || request.GetBody == nil {
+			return response, err
+		}
+		request = request.Clone(request.Context())
+		request.Body, err = request.GetBody()
+		if err != nil {
+			return nil, err
+		}
+	}
 }
 
 func redirectAdvice(response *http.Response) string {

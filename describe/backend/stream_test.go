@@ -57,7 +57,7 @@ func TestACallIsSentAgainIfItsIdleConnectionIsReset(t *testing.T) {
 	config := backend.Config{API: "openai", BaseURL: address + "/v1", Model: service.Model, Key: service.Key}
 	mustAsk(t, config)
 	mustAsk(t, config)
-	if _, sent := service.Requests()[0].Header["Idempotency-Key"]; sent || calls.Load() != 3 {
-		t.Errorf("%d calls, with the headers %v", calls.Load(), service.Requests()[0].Header)
+	if calls.Load() != 3 {
+		t.Errorf("%d calls", calls.Load())
 	}
 }
