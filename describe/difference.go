@@ -174,7 +174,7 @@ func (d *difference) fill(text *cache.Text, frame Frame, summary, loose string) 
 	// must have an entry for each of its areas, or not all that it had could be taken back.
 	if last := d.lastEntries(text.Kind); len(d.unread) < len(d.entries) && d.base.last.Difference.Parted {
 		d.Last = d.base.last.ID
-		d.Brief = frame.Around(strings.Join(slices.Concat([]string{"Same as " + d.Last + ", but at [x,y,w,h]:"}, d.undone(last), added), "\n"))
+		d.Brief = frame.Around(strings.Join(slices.Concat([]string{"Same as " + d.Last + ", but:"}, d.undone(last), added), "\n"))
 	}
 	d.Parted = loose == ""
 	text.Difference = d.Difference

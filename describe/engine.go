@@ -23,6 +23,8 @@ import (
 type OCR interface {
 	// Name identifies the engine in the cache.
 	Name() string
+	// InUse names the program that reads, which may change.
+	InUse(ctx context.Context) string
 	// Read returns "" for an image without text.
 	Read(ctx context.Context, image []byte) (string, error)
 	Lines(ctx context.Context, image []byte) ([]ocr.Line, error)

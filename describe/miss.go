@@ -391,7 +391,7 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, n
 		return cache.Text{}, chain.Misconfigured(settings.OCRModel, err.Error(), "Run `dsh-vision doctor` to check it")
 	}
 	content = withUndrawnText(cmp.Or(strings.TrimRight(content, "\n"), noText), files[0])
-	frame := s.frameFor(t, s.OCR.Name()+" OCR", files)
+	frame := s.frameFor(t, s.OCR.InUse(ctx)+" OCR", files)
 	frame.Notice = OCRNotice + " " + notice
 	text := cache.Text{
 		Kind: cache.ByOCR, Source: s.ocrSource(), Describer: frame.Describer,

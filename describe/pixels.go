@@ -73,7 +73,7 @@ func (s *Session) LinesOfExcerpts(ctx context.Context, file []byte, a, b Picture
 func (s *Session) linesOf(ctx context.Context, file []byte, of ...Image) (lines []ocr.Line, cached bool, err error) {
 	// They are not kept for ever, as a text is, so a better engine or a new language soon counts.
 	const keptFor, room = 24 * time.Hour, 64 << 20
-	bucket, name := s.engine.cache.Bucket("lines", room), s.ocrSource()
+	bucket, name := s.engine.cache.Bucket("lines", room), s.OCR.InUse(ctx)
 	for _, source := range of {
 		name += " " + source.Digest
 	}

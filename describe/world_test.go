@@ -138,6 +138,8 @@ type fakeOCR struct{ *world }
 
 func (fakeOCR) Name() string { return "fake" }
 
+func (fakeOCR) InUse(context.Context) string { return "fake" }
+
 func (fakeOCR) Lines(context.Context, []byte) ([]ocr.Line, error) { return nil, errors.ErrUnsupported }
 
 func (o fakeOCR) Read(_ context.Context, image []byte) (string, error) {

@@ -23,7 +23,7 @@ func TestAutoFollowsWhatIsInstalledUnderOneName(t *testing.T) {
 		t.Helper()
 		status, err := r.Status(t.Context())
 		text, readErr := r.Read(t.Context(), picture.Sample("VISION 4721"))
-		if err != nil || readErr != nil || status.Engine != engine || text != "VISION 4721" || r.Name() != own {
+		if err != nil || readErr != nil || status.Engine != engine || text != "VISION 4721" || r.Name() != own || r.InUse(t.Context()) != engine {
 			t.Errorf("%s read %q, %v; its status is %+v, %v; want %s", r.Name(), text, readErr, status, err, engine)
 		}
 		return status

@@ -49,8 +49,15 @@ func New(options Options) (_ *Reader, err error) {
 
 // Name returns the name of the chosen engine, or for "auto" the platform's own.
 // Texts are stored under it, so it does not depend on what is installed.
-// [Reader.Status] says which engine reads.
 func (r *Reader) Name() string { return r.engine.name }
+
+// InUse returns the name of the engine that reads, as things stand.
+func (r *Reader) InUse(ctx context.Context) string {
+	if r.prefersRapid(ctx) {
+		return r.preferred.name
+	}
+	return r.engine.name
+}
 
 // Close ends RapidOCR's process now, and not when it has been idle or this one ends.
 func (r *Reader) Close() { r.rapid.Close() }

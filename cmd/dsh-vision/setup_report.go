@@ -82,7 +82,7 @@ func (r *setupRun) conclude(agent agents.Agent, plan *agents.Plan) error {
 
 // printDescribers reports whether the route is left with OCR, though the user did not ask for that.
 func (r *setupRun) printDescribers(snapshot *app.Snapshot, outcome agents.Outcome) (onlyOCR bool) {
-	lines, onlyOCR := snapshot.ExplainRoute(r.cmd.Context(), snapshot.Chain, outcome.Route, snapshot.OCR.Name())
+	lines, onlyOCR := snapshot.ExplainRoute(r.cmd.Context(), snapshot.Chain, outcome.Route, snapshot.OCR.InUse(r.cmd.Context()))
 	fmt.Fprintf(r.out, "\nImages go to the first of these that answers, for %s:\n", outcome.Upstream)
 	for i, line := range lines {
 		fmt.Fprintf(r.out, "  %d. %s\n", i+1, line)

@@ -81,7 +81,7 @@ func (f finding) ofMatches(wanted string) finding {
 }
 
 func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.Picture, area image.Rectangle) (finding, error) {
-	found := finding{describer: s.OCR.Name() + " OCR", method: string(cache.ByOCR)}
+	found := finding{describer: s.OCR.InUse(ctx) + " OCR", method: string(cache.ByOCR)}
 	lines, cached, err := s.Lines(ctx, p)
 	if err != nil {
 		return found, err

@@ -124,7 +124,7 @@ func PictureLimits(s *settings.Settings) picture.Limits {
 
 // Plan says where images will go as things stand, a line for each describer in order.
 func (s *Snapshot) Plan(ctx context.Context) []string {
-	return s.Explain(ctx, s.Chain.Plan(chain.Caller{}), s.OCR.Name())
+	return s.Explain(ctx, s.Chain.Plan(chain.Caller{}), s.OCR.InUse(ctx))
 }
 
 func (a *App) policy(s *settings.Settings, keys settings.Keys) (*guard.Policy, error) {
