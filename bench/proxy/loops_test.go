@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	steps                     = 30
+	steps, liveSteps          = 30, 6
 	screenWidth, screenHeight = 1280, 800
 )
 
@@ -57,7 +57,8 @@ func record(t *testing.T, page string) (shots [][]byte) {
 }
 
 // meter is a describer that counts what it is shown. It writes 2,000 characters
-// for each screenful of pixels, unless LIVE_DESCRIBER has the address of a real one.
+// for each screenful of pixels. If LIVE_DESCRIBER has the address of a real one,
+// it first waits for that to answer.
 type meter struct{ calls, pixels atomic.Int64 }
 
 // shortestLine is the least that it says of a change, when it is asked for a line on each.
@@ -79,8 +80,7 @@ func (m *meter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.pixels.Add(int64(pixels))
 	if live, _ := url.Parse(os.Getenv("LIVE_DESCRIBER")); live.Host != "" {
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		httputil.NewSingleHostReverseProxy(live).ServeHTTP(w, r)
-		return
+		httputil.NewSingleHostReverseProxy(live).ServeHTTP(httptest.NewRecorder(), r)
 	}
 	length := 2000 * pixels / (screenWidth * screenHeight)
 	text := strings.Repeat("x", length)
@@ -116,10 +116,13 @@ func replay(t *testing.T, shots [][]byte, differences bool) cost {
 }
 
 func TestScreenshotLoops(t *testing.T) {
-	table("30 steps: on, off", "Calls", "Megapixels sent", "Characters added", "Wait in all")
+	table("With differences, and without", "Calls", "Megapixels sent", "Characters added", "Wait in all")
 	for _, run := range []struct{ name, page string }{{"Filling a form", "form"}, {"A dashboard", "dashboard"}, {"Scrolling by 120 px", "article"}} {
 		t.Run(run.page, func(t *testing.T) {
 			shots := record(t, run.page)
+			if os.Getenv("LIVE_DESCRIBER") != "" {
+				shots = shots[:liveSteps]
+			}
 			on, off := replay(t, shots, true), replay(t, shots, false)
 			row(run.name, fmt.Sprintf("%d, %d", on.calls, off.calls),
 				fmt.Sprintf("%.1f, %.1f (%d%%)", float64(on.pixels)/1e6, float64(off.pixels)/1e6, 100*on.pixels/off.pixels),
