@@ -215,3 +215,28 @@ func TestUploadsAreReadAsDifferencesToo(t *testing.T) {
 	r.told(chat(earlier))
 	r.wantAll(r.told(chat(earlier, byID(r.uploaded(shop("128").PNG())))), "Same as "+idOf(first), "of 2 image")
 }
+
+func TestEveryProtocolOnAnyReplicaGetsTheSameDifference(t *testing.T) {
+	shared := oneDescriber + "store: " + testenv.StartRedis(t).URL + "\n"
+	writer, reader := start(t, shared), start(t, shared)
+	writer.vision.Respond(numberEach)
+	run := [][]byte{shop("123").PNG(), typedInto(shop("123")).PNG(), typedInto(shop("128")).PNG()}
+	want := strings.Join(writer.steps(run...), "")
+	writer.wantAll(want, "Same as "+idOf(run[1]))
+	for path, form := range map[string]struct{ body, image string }{
+		chatPath:                           {`{"model":"m","messages":[{"role":"user","content":[%s]}]}`, `{"type":"image_url","image_url":{"url":"data:image/png;base64,%s"}}`},
+		"/v1/messages":                     {`{"model":"m","max_tokens":9,"messages":[{"role":"user","content":[%s]}]}`, `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"%s"}}`},
+		"/v1/responses":                    {`{"model":"m","input":[{"role":"user","content":[%s]}]}`, `{"type":"input_image","image_url":"data:image/png;base64,%s"}`},
+		"/v1beta/models/m:generateContent": {`{"contents":[{"role":"user","parts":[%s]}]}`, `{"inlineData":{"mimeType":"image/png","data":"%s"}}`},
+	} {
+		var parts []string
+		for _, file := range run {
+			parts = append(parts, fmt.Sprintf(form.image, encoded(file)))
+		}
+		got := reader.do(http.MethodPost, path, fmt.Sprintf(form.body, strings.Join(parts, ",")), "Anthropic-Version", "2023-06-01", "X-Goog-Api-Key", "k")
+		if got.status != http.StatusOK || framesIn(reader.last().Text) != want {
+			t.Errorf("%s: %s\n%s", path, got.body, reader.last().Text)
+		}
+	}
+	reader.wantCalls(0, 0)
+}
