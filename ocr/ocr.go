@@ -7,6 +7,7 @@ import (
 	"image"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/dsh-vision/dsh-vision/ocr/layout"
 	"github.com/dsh-vision/dsh-vision/ocr/rapidocr"
@@ -30,6 +31,8 @@ type Reader struct {
 	rapid  rapidocr.Engine
 	// preferred is RapidOCR, if the choice is automatic. It may be installed or removed at any time.
 	preferred *engine
+	// bypassed is true if it failed on the last image.
+	bypassed atomic.Bool
 }
 
 // New returns a Reader. It starts no process, and fails only for an engine
@@ -53,7 +56,7 @@ func (r *Reader) Name() string { return r.engine.name }
 
 // InUse returns the name of the engine that reads, as things stand.
 func (r *Reader) InUse(ctx context.Context) string {
-	if r.prefersRapid(ctx) {
+	if r.prefersRapid(ctx) && !r.bypassed.Load() {
 		return r.preferred.name
 	}
 	return r.engine.name

@@ -51,6 +51,7 @@ func (r *Reader) readText(ctx context.Context, img *image.RGBA) (findings, error
 	var failure error
 	if r.prefersRapid(ctx) {
 		found, err := r.readWith(ctx, r.preferred, img)
+		r.bypassed.Store(err != nil && ctx.Err() == nil)
 		if err == nil || ctx.Err() != nil {
 			return found, err
 		}

@@ -81,12 +81,11 @@ func (f finding) ofMatches(wanted string) finding {
 }
 
 func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.Picture, area image.Rectangle) (finding, error) {
-	found := finding{describer: s.OCR.InUse(ctx) + " OCR", method: string(cache.ByOCR)}
 	lines, cached, err := s.Lines(ctx, p)
+	found := finding{describer: s.OCR.InUse(ctx) + " OCR", method: string(cache.ByOCR), cached: cached}
 	if err != nil {
 		return found, err
 	}
-	found.cached = cached
 	lines = slices.Concat(ocr.Rows(lines)...) // which is the order of matches that are equally good
 	wanted, matches := findRequest(q.Instructions, lines)
 	if len(matches) == 0 {
