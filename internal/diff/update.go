@@ -59,26 +59,41 @@ func Follow(a, b picture.Still, most float64) (update Update, ok bool) {
 
 	for _, framed := range gather(result.Changes, a.RGBA, b.RGBA) {
 		area := Area{framed.Change, part(a.RGBA, framed.line), part(b.RGBA, framed.frame), framed.line}
-		// A floating button has not gone. It has stayed where it was, and uncovered this.
-		if old := area.Box.Add(image.Pt(0, update.By)); area.Box.In(update.Moved) && 2*g.mismatches(old, -update.By, 6*rounding) < g.mismatches(area.Box, 0, 6*rounding) && !marksIn(a.RGBA, area.Box).Empty() {
+		if area.Box.In(update.Moved) && g.wasUnderFloating(area.Box, update.By, a.RGBA) {
 			area.Before = nil
 		}
 		update.Areas = append(update.Areas, area)
 	}
-	if !update.Shown.Empty() {
-		// The edge of what was shown before may cut a line of text.
-		frame := update.Shown.Inset(-unit(b.Rect) * 3).Intersect(update.Shown.Union(update.Moved))
-		marks := marksIn(b.RGBA, frame)
-		// What has no marks, such as a block of colour, is new all the same.
-		if isPlain := measure.Palette(b.RGBA, update.Shown, rounding, 1)[0].Share > 0.999; !isPlain || marks.Overlaps(update.Shown) {
-			if marks.Overlaps(update.Shown) { // a page's margins are not worth sending
-				frame = image.Rect(marks.Min.X-unit(b.Rect), frame.Min.Y, marks.Max.X+unit(b.Rect), frame.Max.Y).Intersect(frame)
-			}
-			update.Areas = append(update.Areas, Area{Change: Change{Box: update.Shown}, After: part(b.RGBA, frame), Line: update.Shown})
-		}
+	if area, ok := update.shownArea(b.RGBA); ok {
+		update.Areas = append(update.Areas, area)
 	}
 	slices.SortStableFunc(update.Areas, func(p, q Area) int { return p.Box.Min.Y - q.Box.Min.Y })
 	return update, true
+}
+
+// wasUnderFloating reports whether a box was uncovered by something that does not scroll,
+// such as a floating button. That has not gone: it has stayed where it was.
+func (g *grid) wasUnderFloating(box image.Rectangle, scrolled int, before *image.RGBA) bool {
+	const tolerance = 6 * rounding
+	stayed := box.Add(image.Pt(0, scrolled))
+	return 2*g.mismatches(stayed, -scrolled, tolerance) < g.mismatches(box, 0, tolerance) && !marksIn(before, box).Empty()
+}
+
+// shownArea returns what scrolling has brought into view, or false if that is nothing or blank.
+func (s Scroll) shownArea(after *image.RGBA) (Area, bool) {
+	if s.Shown.Empty() {
+		return Area{}, false
+	}
+	margin := unit(after.Rect)
+	// The edge of what was shown before may cut a line of text.
+	frame := s.Shown.Inset(-3 * margin).Intersect(s.Shown.Union(s.Moved))
+	if marks := marksIn(after, frame); marks.Overlaps(s.Shown) {
+		// A page's margins are not worth sending.
+		frame = image.Rect(marks.Min.X-margin, frame.Min.Y, marks.Max.X+margin, frame.Max.Y).Intersect(frame)
+	} else if measure.Palette(after, s.Shown, rounding, 1)[0].Share > 0.999 {
+		return Area{}, false // a block of another colour has no marks either, but is new
+	}
+	return Area{Change: Change{Box: s.Shown}, After: part(after, frame), Line: s.Shown}, true
 }
 
 // isNewPage reports whether more than a share of the cells has changed, or more

@@ -133,20 +133,7 @@ func (s *Screen) ofSurface(a *area) (Element, bool) {
 		}
 	}
 	var reach [4]int
-	for i, beyond := range edges {
-		// The narrow gap to a neighbour has the colour that lies beyond the other sides.
-		isGap := beyond.border > 2 && edges[(i+1)%4].outside.Distance(beyond.colour) < faintestInk/2 && edges[(i+3)%4].outside.Distance(beyond.colour) < faintestInk/2
-		// A shadow is darker on one side than on the opposite one.
-		isShadow := beyond.fades && beyond.colour.Distance(beyond.outside) < faintestInk && (edges[0].colour != edges[2].colour || edges[1].colour != edges[3].colour)
-		// A neighbour's border lies against its own.
-		if opposite := edges[(i+2)%4].border; opposite > 0 && beyond.border == 2*opposite {
-			beyond.reach, beyond.border = beyond.reach-opposite, opposite
-		}
-		reach[i] = beyond.reach - beyond.border
-		if beyond.border > 0 && !isGap && !isShadow {
-			reach[i], e.Border[i], e.BorderColour = beyond.reach, beyond.border, cmp.Or(e.BorderColour, beyond.colour)
-		}
-	}
+	reach, e.Border, e.BorderColour = borderOf(edges)
 	e.Box = grown(box, reach).Intersect(s.img.Rect)
 	e.holds = straight == len(edges) && 50*a.pixels < 49*a.hull
 	// The lines of a chart part its ground into shapes too. Unlike an empty field, they have no one border.
@@ -161,6 +148,25 @@ func (s *Screen) ofSurface(a *area) (Element, bool) {
 	}
 	isLeftOver := !e.holds && onGround >= 3 && framed < len(edges) && !s.isApart(e)
 	return e, isBackground || !isLeftOver && straight >= 3 && 10*a.hull >= 7*size(box) && 2*a.hull <= 3*size(box)
+}
+
+// borderOf returns how far an element reaches beyond its surface on each side, and its border's widths and colour.
+func borderOf(edges [4]edge) (reach, widths [4]int, colour Colour) {
+	for i, beyond := range edges {
+		// The narrow gap to a neighbour has the colour that lies beyond the other sides.
+		isGap := beyond.border > 2 && edges[(i+1)%4].outside.Distance(beyond.colour) < faintestInk/2 && edges[(i+3)%4].outside.Distance(beyond.colour) < faintestInk/2
+		// A shadow is darker on one side than on the opposite one.
+		isShadow := beyond.fades && beyond.colour.Distance(beyond.outside) < faintestInk && (edges[0].colour != edges[2].colour || edges[1].colour != edges[3].colour)
+		// A neighbour's border lies against its own.
+		if opposite := edges[(i+2)%4].border; opposite > 0 && beyond.border == 2*opposite {
+			beyond.reach, beyond.border = beyond.reach-opposite, opposite
+		}
+		reach[i] = beyond.reach - beyond.border
+		if beyond.border > 0 && !isGap && !isShadow {
+			reach[i], widths[i], colour = beyond.reach, beyond.border, cmp.Or(colour, beyond.colour)
+		}
+	}
+	return reach, widths, colour
 }
 
 // runsAlong reports whether a surface covers most of a side that is moved outward by offset.
