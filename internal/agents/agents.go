@@ -44,14 +44,6 @@ type Options struct {
 	Recorded
 }
 
-// Recorded is what every agent's record holds.
-type Recorded struct {
-	// Minimal keeps the tool out of the agent's conversations.
-	Minimal bool `json:"minimal,omitempty"`
-	// OwnsProgram is set if setup put the program at ProgramPath, and not the user.
-	OwnsProgram bool `json:"linked"`
-}
-
 // ProgramPath is the path by which every agent starts the product.
 func ProgramPath(home dsh.Home) string {
 	if runtime.GOOS == "windows" {

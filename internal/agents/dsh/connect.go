@@ -100,13 +100,13 @@ func (c *connector) finish(before map[string][]byte) map[string][]byte {
 		if onDisk, err := yamledit.Parse(c.disk[file]); err == nil && yamledit.Equal(onDisk.Get(), c.Docs[file].Get()) {
 			after[file] = c.disk[file]
 		}
-		snapshot := snapshot{After: digest(after[file])}
+		snapshot := snapshot{After: agents.Digest(after[file])}
 		if before[file] != nil {
 			snapshot.Before = new(string(before[file]))
 		}
 		c.next.Files[c.name(file)] = snapshot
 	}
-	after[c.Home.RecordFile()] = c.next.text()
+	after[c.Home.RecordFile()] = agents.RecordText(c.next)
 	return after
 }
 

@@ -33,12 +33,12 @@ func (Agent) Follow(sources settings.Sources, listen string) (*agents.Plan, erro
 		}
 	}
 	for file, text := range texts {
-		if snapshot := d.last.Files[d.name(file)]; snapshot.After == digest(d.disk[file]) {
-			snapshot.After = digest(text)
+		if snapshot := d.last.Files[d.name(file)]; snapshot.After == agents.Digest(d.disk[file]) {
+			snapshot.After = agents.Digest(text)
 			d.last.Files[d.name(file)] = snapshot
 		}
 	}
 	d.last.Listen = listen
-	texts[d.Home.RecordFile()] = d.last.text()
+	texts[d.Home.RecordFile()] = agents.RecordText(d.last)
 	return &agents.Plan{Edits: d.edits(texts)}, nil
 }

@@ -1,9 +1,6 @@
 package dsh
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents"
@@ -54,23 +51,8 @@ type snapshot struct {
 	After  string  `json:"afterSHA256"`
 }
 
-func digest(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
-
-// readRecord returns the record and its text. Before setup both are empty.
-func readRecord(home dshfiles.Home) (r record, text []byte, err error) {
-	if text, err = dshfiles.ReadFile(home.RecordFile()); err != nil || text == nil {
-		return record{}, nil, err
-	}
-	if err := json.Unmarshal(text, &r); err != nil {
-		return record{}, nil, fmt.Errorf("%s is damaged (%w); restore it from a backup, or delete it and "+
-			"take the proxy's address and the image input out of DSH's settings by hand", home.RecordFile(), err)
-	}
-	return r, text, nil
-}
-
-func (r record) text() []byte {
-	text, _ := json.MarshalIndent(r, "", "  ") // holds nothing that cannot be encoded
-	return append(text, '\n')
+func readRecord(home dshfiles.Home) (record, []byte, error) {
+	return agents.ReadRecord[record](home.RecordFile(), "take the proxy's address and the image input out of DSH's settings")
 }
 
 // owner finds the routed provider whose changes a file may hold under a name.

@@ -85,7 +85,7 @@ func (d *draft) undoFile(file string, current *settings.Settings, listens []stri
 // restore puts a file back as it was, if nobody has touched it since setup.
 func (d *draft) restore(file string) bool {
 	snapshot, ok := d.last.Files[strings.TrimSuffix(d.name(file), dshfiles.ImportedSuffix)]
-	if !ok || snapshot.After != digest(d.disk[file]) {
+	if !ok || snapshot.After != agents.Digest(d.disk[file]) {
 		return false
 	}
 	var before []byte

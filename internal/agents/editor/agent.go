@@ -38,7 +38,7 @@ func Connected[C Config](home dsh.Home) []*Agent {
 
 // recordFile differs by folder, since people keep one for each account.
 func (a *Agent) recordFile() string {
-	return filepath.Join(recordFolder(a.home), fmt.Sprintf("%s-%.8s.json", a.Name(), digest(a.Folder())))
+	return filepath.Join(recordFolder(a.home), fmt.Sprintf("%s-%.8s.json", a.Name(), agents.Digest(a.Folder())))
 }
 
 // Present implements agents.Agent.

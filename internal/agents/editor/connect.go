@@ -232,7 +232,7 @@ func (c *connector) noteKey(r *route, p Provider) {
 	case p.Key != "":
 		r.KeyEnv, r.KeyDigest, r.Pinned = "", "", false
 	case key != "" && (exported || !r.Pinned):
-		r.KeyEnv, r.KeyDigest, r.Pinned = p.KeyEnv, digest(key), exported
+		r.KeyEnv, r.KeyDigest, r.Pinned = p.KeyEnv, agents.Digest(key), exported
 	}
 }
 

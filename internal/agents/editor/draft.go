@@ -97,10 +97,10 @@ func (d *draft) providers() []Provider {
 
 // recordEdit is the edit that saves the record, if it has changed.
 func (d *draft) recordEdit() []agents.Edit {
-	if agents.SameFile(d.recordText, d.record.text()) {
+	if agents.SameFile(d.recordText, agents.RecordText(d.record)) {
 		return nil
 	}
-	return []agents.Edit{{File: d.recordFile(), Before: d.recordText, After: d.record.text()}}
+	return []agents.Edit{{File: d.recordFile(), Before: d.recordText, After: agents.RecordText(d.record)}}
 }
 
 // Disconnect implements agents.Agent.

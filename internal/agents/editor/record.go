@@ -1,9 +1,7 @@
 package editor
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -47,8 +45,6 @@ type route struct {
 	Pinned bool `json:"pinned,omitempty"`
 }
 
-func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
-
 func recordFolder(home dsh.Home) string { return filepath.Join(settings.StateDir(home), "agents") }
 
 // RecordFiles lists the record of each agent that this package has connected.
@@ -62,21 +58,8 @@ func recordFiles(home dsh.Home, name string) []string {
 	return names
 }
 
-// readRecord returns a record and its text. Before setup both are empty.
-func readRecord(path string) (r record, text []byte, err error) {
-	if text, err = dsh.ReadFile(path); err != nil || text == nil {
-		return record{}, nil, err
-	}
-	if err := json.Unmarshal(text, &r); err != nil {
-		return record{}, nil, fmt.Errorf("%s is damaged (%w); restore it from a backup, or delete it and "+
-			"take the proxy's address and the tool out of the agent's settings by hand", path, err)
-	}
-	return r, text, nil
-}
-
-func (r *record) text() []byte {
-	text, _ := json.MarshalIndent(r, "", "  ") // holds nothing that cannot be encoded
-	return append(text, '\n')
+func readRecord(path string) (record, []byte, error) {
+	return agents.ReadRecord[record](path, "take the proxy's address and the tool out of the agent's settings")
 }
 
 func (r *record) route(name string) *route {

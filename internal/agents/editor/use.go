@@ -1,6 +1,10 @@
 package editor
 
-import "os"
+import (
+	"os"
+
+	"github.com/dsh-vision/dsh-vision/internal/agents"
+)
 
 // Use is what the server needs to know of one route that an agent uses.
 type Use struct {
@@ -35,7 +39,7 @@ func (a *Agent) Uses() []Use {
 			}
 			use.API, use.Key = p.API, p.Key
 			// This process may have been started by another agent, with another provider's key under that name.
-			if exported := os.Getenv(r.KeyEnv); use.Key == "" && digest(exported) == r.KeyDigest {
+			if exported := os.Getenv(r.KeyEnv); use.Key == "" && agents.Digest(exported) == r.KeyDigest {
 				use.Key = exported
 			}
 		}
