@@ -96,9 +96,8 @@ func measureArea(ctx context.Context, s *describe.Session, p describe.Picture, a
 		found.say("The colours of %v: %s.", boxOf(area), strings.Join(colours, ", "))
 
 		elements := slices.DeleteFunc(measure.NewScreen(still).Elements(area), func(e measure.Element) bool {
-			inside := e.Box.Intersect(area)
 			inWord := func(line ocr.Line) bool { return e.Box.In(line.Box.Inset(-1)) && line.Box.Dx() > 2*e.Box.Dx() }
-			return 2*inside.Dx()*inside.Dy() < e.Box.Dx()*e.Box.Dy() || slices.ContainsFunc(lines, inWord)
+			return 2*measure.Size(e.Box.Intersect(area)) < measure.Size(e.Box) || slices.ContainsFunc(lines, inWord)
 		})
 		found.Boxes = []Item{}
 		found.list("element", len(elements), styled(elements, still, lines))

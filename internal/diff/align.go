@@ -55,7 +55,7 @@ func Align(a, b picture.Still, area image.Rectangle) Aligned {
 	for i, change := range aligned.Changes {
 		aligned.Changes[i].Box = scaled(change.Box.Add(both.Min), 1/shrink).Intersect(shared)
 	}
-	changed := aligned.Changed * float64(size(shared))
+	changed := aligned.Changed * float64(measure.Size(shared))
 	for _, rest := range []image.Rectangle{
 		{Min: image.Pt(compared.Min.X, max(shared.Max.Y, compared.Min.Y)), Max: compared.Max},
 		{Min: image.Pt(shared.Max.X, compared.Min.Y), Max: image.Pt(compared.Max.X, shared.Max.Y)},
@@ -63,10 +63,10 @@ func Align(a, b picture.Still, area image.Rectangle) Aligned {
 		if !rest.Empty() {
 			at := measure.Centre(scaled(rest, shrink))
 			aligned.Changes = append(aligned.Changes, Change{rest, measure.ColourAt(a.RGBA, at), measure.ColourAt(b.RGBA, at)})
-			changed += float64(size(rest))
+			changed += float64(measure.Size(rest))
 		}
 	}
-	aligned.Changed, aligned.Changes = changed/float64(size(compared)), outermost(aligned.Changes)
+	aligned.Changed, aligned.Changes = changed/float64(measure.Size(compared)), outermost(aligned.Changes)
 	return aligned
 }
 
@@ -84,7 +84,7 @@ func scaleBetween(a, b *image.RGBA) float64 {
 			sum += measure.ColourAt(a, p).Distance(measure.ColourAt(b, image.Pt(int((float64(p.X)+0.5)*scale), int((float64(p.Y)+0.5)*scale))))
 		}
 		// Little overlap is little evidence.
-		return float64(sum+samples) * float64(size(a.Rect.Union(scaled(b.Rect, 1/scale)))) / float64(max(size(shared), 1))
+		return float64(sum+samples) * float64(measure.Size(a.Rect.Union(scaled(b.Rect, 1/scale)))) / float64(max(measure.Size(shared), 1))
 	}
 	return slices.MinFunc([]float64{1, across, down}, func(p, q float64) int { return cmp.Compare(mismatch(p), mismatch(q)) })
 }

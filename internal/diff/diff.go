@@ -61,7 +61,7 @@ func (g *grid) result(noise int) Result {
 		result.Changes = append(result.Changes, change)
 		changed += pixels
 	}
-	result.Changed = float64(changed) / float64(size(g.a.Rect))
+	result.Changed = float64(changed) / float64(measure.Size(g.a.Rect))
 	result.Changes = outermost(result.Changes)
 	return result
 }
@@ -125,7 +125,7 @@ func (g *grid) change(cells []image.Point, noisy bool) (change Change, pixels in
 // outermost sorts changes by size, and drops those that lie inside another.
 func outermost(changes []Change) (kept []Change) {
 	const mostAround = 200 // so that thousands of specks take no longer than a few
-	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(size(b.Box), size(a.Box)) })
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(measure.Size(b.Box), measure.Size(a.Box)) })
 	for _, change := range changes {
 		if !slices.ContainsFunc(kept[:min(len(kept), mostAround)], func(larger Change) bool { return change.Box.In(larger.Box) }) {
 			kept = append(kept, change)
@@ -133,5 +133,3 @@ func outermost(changes []Change) (kept []Change) {
 	}
 	return kept
 }
-
-func size(box image.Rectangle) int { return box.Dx() * box.Dy() }

@@ -29,7 +29,7 @@ func gather(changes []Change, a, b *image.RGBA) (all []framed) {
 		for i := range all {
 			for j := i + 1; j < len(all); j++ {
 				p, q := all[i], all[j]
-				added := size(p.frame.Union(q.frame)) + size(p.line.Union(q.line)) - size(p.frame) - size(q.frame) - size(p.line) - size(q.line)
+				added := measure.Size(p.frame.Union(q.frame)) + measure.Size(p.line.Union(q.line)) - measure.Size(p.frame) - measure.Size(q.frame) - measure.Size(p.line) - measure.Size(q.line)
 				if second == 0 || added < least {
 					first, second, least = i, j, added
 				}

@@ -36,7 +36,7 @@ type cell struct {
 func newGrid(first, second picture.Still) *grid {
 	a, b := first.RGBA, second.RGBA
 	g := &grid{a: a, b: b, lossy: first.Lossy || second.Lossy, bounds: image.Rectangle{Max: a.Rect.Max.Add(image.Pt(cellSide-1, cellSide-1)).Div(cellSide)}}
-	g.cells = make([]cell, size(g.bounds))
+	g.cells = make([]cell, measure.Size(g.bounds))
 	for y := range a.Rect.Dy() {
 		rowA, rowB := row(a, a.Rect, y), row(b, b.Rect, y)
 		if bytes.Equal(rowA, rowB) {

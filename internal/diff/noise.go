@@ -3,6 +3,8 @@ package diff
 import (
 	"image"
 	"slices"
+
+	"github.com/dsh-vision/dsh-vision/internal/measure"
 )
 
 const (
@@ -96,7 +98,7 @@ func (g *grid) onlyRings(at image.Point) bool {
 func (g *grid) isJitter(cells []image.Point, box image.Rectangle, pixels int) bool {
 	const mostPixels, mostCells, loudest = 40, 4, 16
 	// Two densities round the end of a line differently.
-	if g.resampled && min(box.Dx(), box.Dy()) == 1 && size(box) < min(mostPixels, size(g.a.Rect)/100) {
+	if g.resampled && min(box.Dx(), box.Dy()) == 1 && measure.Size(box) < min(mostPixels, measure.Size(g.a.Rect)/100) {
 		return true
 	}
 	if !g.lossy && pixels > mostPixels || g.lossy && len(cells) > mostCells {
@@ -115,7 +117,7 @@ func (g *grid) leastDifference(at image.Point) difference {
 		if !g.resampled || least.blurred <= rounding {
 			break
 		}
-		if d := g.differenceAt(at, shift); d.blurred < least.blurred && size(g.area(at).Add(shift).Intersect(g.b.Rect)) > size(g.area(at))/2 {
+		if d := g.differenceAt(at, shift); d.blurred < least.blurred && measure.Size(g.area(at).Add(shift).Intersect(g.b.Rect)) > measure.Size(g.area(at))/2 {
 			least = d
 		}
 	}
@@ -209,7 +211,7 @@ func (g *grid) differenceAt(at, shift image.Point) difference {
 		}
 	}
 	return difference{
-		blurred: uint8(blurred / 9), mean: shade{int16(light / size(area)), int16(blue / 2 / size(area)), int16(red / 2 / size(area))},
+		blurred: uint8(blurred / 9), mean: shade{int16(light / measure.Size(area)), int16(blue / 2 / measure.Size(area)), int16(red / 2 / measure.Size(area))},
 		contrast: uint8(max(brightest-darkest, 0)), bothWays: 2*abs(light) < spread,
 	}
 }

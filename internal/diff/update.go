@@ -43,7 +43,7 @@ func Follow(a, b picture.Still, most float64) (update Update, ok bool) {
 		g = newGrid(a, b)
 	}
 	// Going first by the cells that differ beyond any noise spares most of the work on a new page.
-	most -= float64(size(update.Shown)) / float64(size(a.Rect))
+	most -= float64(measure.Size(update.Shown)) / float64(measure.Size(a.Rect))
 	if g.isNewPage(most, func(c cell) bool { return c.peak >= plainPeak }) {
 		return update, false
 	}

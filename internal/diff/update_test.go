@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dsh-vision/dsh-vision/internal/measure"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
@@ -66,7 +67,7 @@ func TestTheAreasThatAreReadCoverAnySmallChange(t *testing.T) {
 				for _, area := range update.Areas {
 					read = read.Union(area.After.Rect)
 				}
-				if !ok || !changed.In(read) || update.By != 0 || size(read) > size(before.Rect)/2 {
+				if !ok || !changed.In(read) || update.By != 0 || measure.Size(read) > measure.Size(before.Rect)/2 {
 					t.Errorf("seed %d: %v has changed, and %v is read (%t, %+v)", seed, changed, read, ok, update.Scroll)
 				}
 			}

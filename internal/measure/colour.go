@@ -123,7 +123,7 @@ func Palette(img *image.RGBA, area image.Rectangle, tolerance, most int) []Swatc
 			at, palette = len(palette), append(palette, Swatch{Colour: c})
 		}
 		if at >= 0 {
-			palette[at].Share += float64(counts[c]) / float64(size(area))
+			palette[at].Share += float64(counts[c]) / float64(Size(area))
 		}
 	}
 	slices.SortStableFunc(palette, func(a, b Swatch) int { return cmp.Compare(b.Share, a.Share) })
@@ -151,13 +151,14 @@ func stretch(row []byte, x, tolerance int) (first Colour, end int) {
 
 func abs(n int) int { return max(n, -n) }
 
-func size(box image.Rectangle) int { return box.Dx() * box.Dy() }
+// Size returns the number of pixels in a box.
+func Size(box image.Rectangle) int { return box.Dx() * box.Dy() }
 
 // Centre returns the pixel in the middle of a box.
 func Centre(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2) }
 
 // Overlap returns the share of two boxes' union that is in both.
 func Overlap(a, b image.Rectangle) float64 {
-	both := size(a.Intersect(b))
-	return float64(both) / float64(size(a)+size(b)-both)
+	both := Size(a.Intersect(b))
+	return float64(both) / float64(Size(a)+Size(b)-both)
 }

@@ -61,7 +61,7 @@ func (s *Screen) Elements(near image.Rectangle) []Element {
 			elements = append(elements, e)
 		}
 	}
-	slices.SortStableFunc(elements, func(a, b Element) int { return cmp.Compare(size(b.Box), size(a.Box)) })
+	slices.SortStableFunc(elements, func(a, b Element) int { return cmp.Compare(Size(b.Box), Size(a.Box)) })
 	return elements
 }
 
@@ -119,8 +119,8 @@ func (s *Screen) isPartOf(part, whole Element) bool {
 
 func (s *Screen) ofSurface(a *area) (Element, bool) {
 	box := a.box
-	isBackground := 50*a.pixels > size(s.img.Rect) // others may cover any of its sides
-	if !isBackground && 10*a.hull < 7*size(box) {
+	isBackground := 50*a.pixels > Size(s.img.Rect) // others may cover any of its sides
+	if !isBackground && 10*a.hull < 7*Size(box) {
 		box = s.withoutSpurs(a)
 	}
 	e := Element{Colour: a.colour, Flat: 2*a.lead > a.pixels || s.noise > 1 && s.isEven(a), area: a}
@@ -147,7 +147,7 @@ func (s *Screen) ofSurface(a *area) (Element, bool) {
 		}
 	}
 	isLeftOver := !e.holds && onGround >= 3 && framed < len(edges) && !s.isApart(e)
-	return e, isBackground || !isLeftOver && straight >= 3 && 10*a.hull >= 7*size(box) && 2*a.hull <= 3*size(box)
+	return e, isBackground || !isLeftOver && straight >= 3 && 10*a.hull >= 7*Size(box) && 2*a.hull <= 3*Size(box)
 }
 
 // borderOf returns how far an element reaches beyond its surface on each side, and its border's widths and colour.
@@ -200,7 +200,7 @@ func (s *Screen) isEven(a *area) bool {
 // ofPatch finds what has no flat surface, such as a photograph or a button with
 // a steep gradient, and what has several, such as a table.
 func (s *Screen) ofPatch(a *area) (Element, bool) {
-	if min(a.box.Dx(), a.box.Dy()) < 3*smallestElement/2 || 10*a.hull < 7*size(a.box) {
+	if min(a.box.Dx(), a.box.Dy()) < 3*smallestElement/2 || 10*a.hull < 7*Size(a.box) {
 		return Element{}, false
 	}
 	var shadow [4]int
@@ -229,7 +229,7 @@ func (s *Screen) ofPatch(a *area) (Element, bool) {
 // checkbox or a round button, it has other strokes close by.
 func (s *Screen) isLetter(e Element) bool {
 	a, width, height := e.area, e.Box.Dx(), e.Box.Dy()
-	isOblong := 20*a.hull >= 19*size(a.box)
+	isOblong := 20*a.hull >= 19*Size(a.box)
 	isSmall := max(width, height) <= largestLetter || !isOblong && height <= 4*largestLetter
 	isRound := 16*max(width, height) <= 17*min(width, height) && 2*a.pixels > a.hull
 	if !isSmall || e.holds && (isOblong || isRound) || 2*width > 3*height && height > 2*smallestElement {

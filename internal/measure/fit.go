@@ -78,7 +78,7 @@ func (s *Screen) Fit(guess image.Rectangle) (image.Rectangle, bool) {
 
 	isPoint := max(guess.Dx(), guess.Dy()) < slack
 	on := s.ElementsAt(Centre(guess))[0]
-	if isPoint && on.Box.Dy() <= 2*largestLetter && s.isApart(on) || !isPoint && size(on.Box) <= 8*size(guess) && on.Box.Dy() <= 3*guess.Dy() {
+	if isPoint && on.Box.Dy() <= 2*largestLetter && s.isApart(on) || !isPoint && Size(on.Box) <= 8*Size(guess) && on.Box.Dy() <= 3*guess.Dy() {
 		return on.Box, true
 	}
 	search, gapShare := guess, 0.15

@@ -20,7 +20,7 @@ func removeRinging(whole *image.RGBA, area image.Rectangle) {
 	areaOf := func(x, y int) image.Rectangle {
 		return image.Rect(x*block, y*block, (x+1)*block, (y+1)*block).Intersect(img.Rect)
 	}
-	contrasts := make([]int, size(blocks))
+	contrasts := make([]int, Size(blocks))
 	for i := range contrasts {
 		contrasts[i] = contrastIn(img, areaOf(i%blocks.Dx(), i/blocks.Dx()).Inset(-1).Intersect(img.Rect))
 	}
