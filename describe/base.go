@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
@@ -77,7 +76,7 @@ func (s *Session) baseFor(ctx context.Context, t Task, size string) (base, bool)
 		}
 		found := base{image: h.images[i], text: text}
 		if id := text.Difference.Base; id != "" {
-			at := slices.IndexFunc(h.images[:i], func(image Image) bool { return strings.HasPrefix(image.Digest, id[len(idPrefix):]) })
+			at := slices.IndexFunc(h.images[:i], func(image Image) bool { return image.ID() == id })
 			if at < 0 {
 				return base{}, false
 			}
