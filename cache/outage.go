@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const (
@@ -60,7 +62,7 @@ func (c *Cache) writeFailed(ctx context.Context, err error, size int) bool {
 	default:
 		if o.cause == nil {
 			o.cause = err
-			c.log.Error("the store is failing; going on from memory", "error", err, "remedy", Remedy)
+			c.log.Error("the store is failing; going on from memory", "error", err, "remedy", Remedy.Text)
 			o.probing.Go(c.awaitRecovery)
 		}
 	}
@@ -68,7 +70,7 @@ func (c *Cache) writeFailed(ctx context.Context, err error, size int) bool {
 }
 
 // Remedy says what to do about a failing store.
-const Remedy = "Check that it is running, can be written to and has room; until then, new descriptions are lost on a restart"
+var Remedy = message.New("check_store", "Check that it is running, can be written to and has room; until then, new descriptions are lost on a restart")
 
 // awaitRecovery is the only place where an outage ends.
 func (c *Cache) awaitRecovery() {

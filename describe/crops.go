@@ -15,6 +15,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const cropsLast = 24 * time.Hour
@@ -31,7 +32,7 @@ func (s *Session) KeepCrop(ctx context.Context, of Picture, png []byte, asFile b
 	case asFile:
 		path, err = s.Crops.save(of.ID+"-"+crop.ID()+".png", png)
 	case !s.Originals.limits.Keep:
-		err = errors.New("a crop can have no id while originals.keep is false; set that to true, or crop on this machine with `dsh-vision analyze`")
+		err = message.Errorf("crop_needs_originals", "a crop can have no id while originals.keep is false; set that to true, or crop on this machine with `dsh-vision analyze`")
 	}
 	if err != nil {
 		return "", "", err

@@ -17,6 +17,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/document"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // TextLayer stands for the describer of pages that needed none.
@@ -90,7 +91,7 @@ func (s *Session) Pages(ctx context.Context, image Image, options document.Optio
 		return nil, err
 	}
 	if !f.isPDF {
-		return nil, errors.New("only a document has pages; leave the pages out")
+		return nil, message.Errorf("not_paged", "only a document has pages; leave the pages out")
 	}
 	s.keep(ctx, image)
 	return s.readPages(ctx, image, f.data, options, look, progress)
@@ -204,7 +205,7 @@ func kindOf(pages []Page) (kind cache.Kind, shortfall error) {
 		case page.Seen.ID == "", page.Seen.Kind == cache.ByModel, isUnreadable(page.Seen.Err):
 		case anyByModel && failure != nil && failure.Kind == backend.Rejected: // it must not hold the others back for good
 		case page.Seen.Kind == "":
-			return "", fmt.Errorf("some pages could not be read: %w", page.Seen.Err)
+			return "", message.Errorf("pages_unread", "some pages could not be read: %w", page.Seen.Err)
 		default:
 			kind = page.Seen.Kind // OCR; or a refusal, which binds only the model that gave it
 			shortfall = cmp.Or(shortfall, page.Seen.Err)

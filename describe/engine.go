@@ -15,6 +15,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/budget"
 	"github.com/dsh-vision/dsh-vision/internal/document"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/ocr"
 )
@@ -25,6 +26,8 @@ type OCR interface {
 	Name() string
 	// InUse names the program that reads, which may change.
 	InUse(ctx context.Context) string
+	// Check returns why no image can be read, or nil.
+	Check(ctx context.Context) error
 	// Read returns "" for an image without text.
 	Read(ctx context.Context, image []byte) (string, error)
 	Lines(ctx context.Context, image []byte) ([]ocr.Line, error)
@@ -107,9 +110,9 @@ var (
 	// ErrStopping means that the engine is closing.
 	ErrStopping = context.Canceled
 	// ErrStillWorking means that the deadline passed before the describer was done.
-	ErrStillWorking = errors.New("the images are still being described; send the message again")
+	ErrStillWorking = message.Errorf("still_working", "the images are still being described; send the message again")
 	// ErrDocument means that a Question was asked of a whole document.
-	ErrDocument = errors.New("only images can be compared; analyze the document's pages first, and compare their ids")
+	ErrDocument = message.Errorf("compare_document", "only images can be compared; analyze the document's pages first, and compare their ids")
 
 	errNewSettings = errors.New("the settings have changed")
 )

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const (
@@ -106,6 +107,7 @@ const (
 	reasonFailed    = "no vision model or OCR engine could read it; `dsh-vision doctor` tells why"
 	reasonPending   = "it is still being read, and will be there on a later turn"
 	reasonForgotten = "the user had it forgotten while it was being read"
+	reasonCancelled = "the user cancelled its reading"
 	reasonRefused   = "the vision model declined to read it"
 )
 
@@ -125,11 +127,7 @@ func summaryLine(content string) string {
 
 // SummaryOf is summaryLine, short enough for a list.
 func SummaryOf(content string) string {
-	summary := summaryLine(content)
-	if runes := []rune(summary); len(runes) > maxSummary {
-		return string(runes[:maxSummary-1]) + "…"
-	}
-	return cmp.Or(summary, "(no summary)")
+	return cmp.Or(message.Shorten(summaryLine(content), maxSummary), "(no summary)")
 }
 
 // OneLine returns text with single spaces, and no line break or control character.

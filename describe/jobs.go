@@ -57,13 +57,15 @@ type job struct {
 	claim   *cache.Claim
 	attempt chain.Attempt
 
+	started    time.Time
 	cancel     context.CancelCauseFunc
 	turn, over chan struct{}
 
 	// The table's lock guards the rest.
 	status
-	asking    string // the source of the describer whose turn it is
-	replanned bool   // the settings have changed, and allow only that describer to finish
+	// These are the source and the name of the describer whose turn it is.
+	asking, describer string
+	replanned         bool // the settings have changed, and allow only that describer to finish
 }
 
 // status is how a job stands. While a retry is under way, its text and error are those of the try before.
@@ -158,6 +160,7 @@ func (t *table) start(ctx context.Context, j *job, work func(context.Context) (c
 	}
 	t.ended.Remove(j.key)
 	ctx, j.cancel = context.WithCancelCause(ctx)
+	j.started = time.Now()
 	j.state, j.turn, j.over = queued, make(chan struct{}), make(chan struct{})
 	t.active[j.key] = j
 
@@ -274,7 +277,7 @@ func stateAfter(err error) state {
 		return done
 	case isUnreadable(err):
 		return failed
-	case errors.Is(err, cache.ErrForgotten), errors.Is(err, errNewSettings), errors.Is(err, ErrStopping),
+	case errors.Is(err, cache.ErrForgotten), errors.Is(err, errNewSettings), errors.Is(err, ErrStopping), errors.Is(err, ErrCancelled),
 		errors.Is(err, ErrTooManyImages), errors.As(err, new(skippedError)):
 		return cancelled
 	}
@@ -294,13 +297,13 @@ func (t *table) fail(j *job, err error) status {
 }
 
 // ask notes which describer has a job's turn, unless the job's plan has been replaced.
-func (t *table) ask(j *job, source string) error {
+func (t *table) ask(j *job, source, name string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if j.replanned {
 		return errNewSettings
 	}
-	j.asking = source
+	j.asking, j.describer = source, name
 	return nil
 }
 

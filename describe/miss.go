@@ -13,6 +13,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -312,7 +313,7 @@ func (s *Session) read(ctx context.Context, j *job, t Task, files []file, stored
 	refusal := note(t.Image, reasonRefused)
 	refusal.Kind, refusal.Source, refusal.Describer = cache.Refusal, text.Source, text.Describer
 	explained := *failure
-	explained.Remedy = "Send again to go on without " + refusal.ID + ", or choose another describer"
+	explained.Remedy = message.New("go_on_without", "Send again to go on without %s, or choose another describer", refusal.ID)
 	return refusal, &explained
 }
 
@@ -341,7 +342,7 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 		if text.Source != "" {
 			j.claim.Renew() // an image that another process has forgotten goes to no further model
 		}
-		if err := s.engine.jobs.ask(j, model.Source()); err != nil {
+		if err := s.engine.jobs.ask(j, model.Source(), model.Name); err != nil {
 			return err
 		}
 		started := time.Now()
@@ -371,7 +372,7 @@ func (s *Session) readByModels(ctx context.Context, j *job, t Task, files []file
 }
 
 func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, notice string) (cache.Text, error) {
-	if err := s.engine.jobs.ask(j, s.ocrSource()); err != nil {
+	if err := s.engine.jobs.ask(j, s.ocrSource(), settings.OCRModel); err != nil {
 		return cache.Text{}, err
 	}
 	started := time.Now()
@@ -383,13 +384,16 @@ func (s *Session) readByOCR(ctx context.Context, j *job, t Task, files []file, n
 	} else {
 		content, err = s.OCR.Read(ctx, files[0].data)
 	}
-	if isUnreadable(err) {
+	if isUnreadable(err) || ctx.Err() != nil && err != nil {
 		return cache.Text{}, err
 	}
 	if err != nil {
 		j.attempt.Called = j.attempt.Called || errors.Is(err, context.DeadlineExceeded)
-		return cache.Text{}, chain.Misconfigured(settings.OCRModel, err.Error(), "Run `dsh-vision doctor` to check it")
+		failure := chain.Misconfigured(settings.OCRModel, message.Of(err), message.New("run_doctor", "Run `dsh-vision doctor` to check it"))
+		s.Chain.RecordOCR(failure)
+		return cache.Text{}, failure
 	}
+	s.Chain.RecordOCR(nil)
 	content = withUndrawnText(cmp.Or(strings.TrimRight(content, "\n"), noText), files[0])
 	frame := s.frameFor(t, s.OCR.InUse(ctx)+" OCR", files)
 	frame.Notice = OCRNotice + " " + notice
@@ -441,19 +445,22 @@ func (s *Session) await(ctx context.Context, started ticket) (Outcome, error) {
 // served says what takes an image's place in each state of its job, or why the request fails.
 func (s *Session) served(t Task, stored cache.Text, j status) (Outcome, error) {
 	mustAnswer := s.mustAnswer(t)
+	mayNote := !mustAnswer && s.documents == nil // a cancelled page ends its document
 	unreadable, _ := errors.AsType[*picture.UnreadableError](j.err)
 	missing, isMissing := errors.AsType[MissingError](j.err)
 	switch {
 	case stored.Kind != "" && j.state != cancelled:
 		return Outcome{Text: stored, Err: j.err}, nil
 	case j.state == failed && t.Topic == "" && t.Redo != Replace:
-		return Outcome{Text: note(t.Image, unreadable.Reason), Err: j.err}, nil
+		return Outcome{Text: note(t.Image, unreadable.Reason.Text), Err: j.err}, nil
 	case isMissing:
 		return Outcome{Text: note(t.Image, string(missing)), Err: j.err}, nil
 	case mustAnswer && (j.state == none || j.active()):
 		return Outcome{}, ErrStillWorking
-	case j.state == cancelled && errors.Is(j.err, cache.ErrForgotten) && !mustAnswer && s.documents == nil:
+	case j.state == cancelled && errors.Is(j.err, cache.ErrForgotten) && mayNote:
 		return Outcome{Text: note(t.Image, reasonForgotten), Err: j.err}, nil
+	case j.state == cancelled && errors.Is(j.err, ErrCancelled) && mayNote:
+		return Outcome{Text: note(t.Image, reasonCancelled), Err: j.err}, nil
 	case j.state == cancelled:
 		return Outcome{}, j.err
 	case mustAnswer:

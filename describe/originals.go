@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/cache"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -81,7 +81,7 @@ func (o *Originals) Find(ctx context.Context, owner, id string) (Image, error) {
 		digest = texts[0].Digest
 	}
 	if digest == "" {
-		return Image{}, fmt.Errorf("no image has the id %s; copy the id from the image's description, or give the file's path", id)
+		return Image{}, message.Errorf("no_such_image", "no image has the id %s; copy the id from the image's description, or give the file's path", id)
 	}
 	return Image{Digest: digest, Size: kept.Size, Load: func() ([]byte, error) {
 		data, err := o.images.Get(ctx, cmp.Or(kept.Name, id+"/"+owner))
@@ -89,7 +89,7 @@ func (o *Originals) Find(ctx context.Context, owner, id string) (Image, error) {
 			data, err = o.Uploaded(ctx, owner, digest)
 		}
 		if errors.Is(err, cache.ErrNotFound) {
-			return nil, fmt.Errorf("the original of %s is not kept any more; give the file's path, or attach it again", id)
+			return nil, message.Errorf("original_gone", "the original of %s is not kept any more; give the file's path, or attach it again", id)
 		}
 		return data, err
 	}}, nil

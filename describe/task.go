@@ -2,7 +2,6 @@ package describe
 
 import (
 	"context"
-	"fmt"
 	"image"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/internal/document"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
@@ -173,5 +173,5 @@ func CheckSize(size, limit int64) error {
 	if limit == 0 || size <= limit {
 		return nil
 	}
-	return &picture.UnreadableError{Reason: fmt.Sprintf("the file is larger than %s; shrink or split it, or raise limits.file", humanize.IBytes(uint64(limit)))}
+	return &picture.UnreadableError{Reason: message.New("file_too_large", "the file is larger than %s; shrink or split it, or raise limits.file", humanize.IBytes(uint64(limit)))}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/cache/sqlite"
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 	"github.com/dsh-vision/dsh-vision/ocr"
 	"github.com/dsh-vision/dsh-vision/settings"
@@ -46,9 +47,9 @@ type behaviour struct {
 
 var (
 	hangs   = behaviour{takes: 1000 * time.Hour}
-	denies  = behaviour{fails: &backend.Error{Kind: backend.Denied, Message: "FAILURE"}}
-	refuses = behaviour{fails: &backend.Error{Kind: backend.Rejected, Message: "FAILURE"}}
-	mumbles = behaviour{fails: &backend.Error{Kind: backend.Empty, Message: "FAILURE"}}
+	denies  = behaviour{fails: &backend.Error{Kind: backend.Denied, Message: message.Of("FAILURE")}}
+	refuses = behaviour{fails: &backend.Error{Kind: backend.Rejected, Message: message.Of("FAILURE")}}
+	mumbles = behaviour{fails: &backend.Error{Kind: backend.Empty, Message: message.Of("FAILURE")}}
 )
 
 type call struct {
@@ -139,6 +140,8 @@ type fakeOCR struct{ *world }
 func (fakeOCR) Name() string { return "fake" }
 
 func (fakeOCR) InUse(context.Context) string { return "fake" }
+
+func (fakeOCR) Check(context.Context) error { return nil }
 
 func (fakeOCR) Lines(context.Context, []byte) ([]ocr.Line, error) { return nil, errors.ErrUnsupported }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/ocr/layout"
 	"github.com/dsh-vision/dsh-vision/ocr/rapidocr"
 	"github.com/dsh-vision/dsh-vision/ocr/system"
@@ -120,7 +121,7 @@ func (e *engine) checkLanguages(ctx context.Context) (status Status, err error) 
 	}
 	status.Remedy = e.Remedy(status.Missing)
 	if len(e.named) > 0 || status.Languages == nil {
-		err = fmt.Errorf("the %s OCR engine lacks the language %s; to add it: %s", e.name, strings.Join(status.Missing, ", "), status.Remedy)
+		err = message.Errorf("ocr_language_missing", "the %s OCR engine lacks the language %s; to add it: %s", e.name, strings.Join(status.Missing, ", "), status.Remedy)
 	}
 	return status, err
 }

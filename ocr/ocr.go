@@ -62,6 +62,15 @@ func (r *Reader) InUse(ctx context.Context) string {
 	return r.engine.name
 }
 
+// Check returns the error that any Read would give, or nil. Once it has passed, it starts no process.
+func (r *Reader) Check(ctx context.Context) error {
+	if r.prefersRapid(ctx) {
+		return nil
+	}
+	_, err := r.engine.usable(ctx)
+	return err
+}
+
 // Close ends RapidOCR's process now, and not when it has been idle or this one ends.
 func (r *Reader) Close() { r.rapid.Close() }
 

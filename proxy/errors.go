@@ -83,7 +83,7 @@ var rewordings = []struct {
 func messageFor(r *http.Request, err error) string {
 	message := err.Error()
 	if failure, ok := errors.AsType[*chain.Failure](err); ok && failure.FromService && isDSH(r) {
-		cause := strings.TrimRight(failure.Cause, ".。")
+		cause := strings.TrimRight(failure.Cause.Text, ".。")
 		plain := cause
 		for _, rewording := range rewordings {
 			plain = rewording.phrase.ReplaceAllLiteralString(plain, rewording.plain)

@@ -28,22 +28,27 @@ func (s *Settings) complete() {
 		route.RequestLimit = cmp.Or(route.RequestLimit, usualRequestLimit)
 		s.Routes[name] = route
 	}
-	for i := range s.Describers {
-		d := &s.Describers[i]
-		fold(&d.Preset, &d.API)
-		if preset, ok := catalog.Named(d.Preset); ok {
-			d.API = cmp.Or(d.API, preset.API)
-			d.BaseURL = cmp.Or(d.BaseURL, preset.BaseURL)
-			d.Model = cmp.Or(d.Model, preset.Model)
-			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, preset.APIKeyEnv)
+	for _, list := range [][]Describer{s.Describers, s.DescribersOff} {
+		for i := range list {
+			list[i].complete()
 		}
-		d.Name = cmp.Or(d.Name, d.DSH, d.Preset, d.Model, d.API)
-		d.API = cmp.Or(d.API, "openai")
-		if d.API == "copilot" {
-			d.APIKeyEnv = cmp.Or(d.APIKeyEnv, catalog.CopilotKeyName)
-		}
-		d.BaseURL = strings.TrimRight(d.BaseURL, "/")
 	}
+}
+
+func (d *Describer) complete() {
+	fold(&d.Preset, &d.API)
+	if preset, ok := catalog.Named(d.Preset); ok {
+		d.API = cmp.Or(d.API, preset.API)
+		d.BaseURL = cmp.Or(d.BaseURL, preset.BaseURL)
+		d.Model = cmp.Or(d.Model, preset.Model)
+		d.APIKeyEnv = cmp.Or(d.APIKeyEnv, preset.APIKeyEnv)
+	}
+	d.Name = cmp.Or(d.Name, d.DSH, d.Preset, d.Model, d.API)
+	d.API = cmp.Or(d.API, "openai")
+	if d.API == "copilot" {
+		d.APIKeyEnv = cmp.Or(d.APIKeyEnv, catalog.CopilotKeyName)
+	}
+	d.BaseURL = strings.TrimRight(d.BaseURL, "/")
 }
 
 // fold reads choices as they were meant, in any case or in a Chinese keyboard's full width.

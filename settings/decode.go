@@ -14,17 +14,22 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Error is a fault in one setting.
 type Error struct {
 	Origin  Origin
 	Path    string
-	Problem string
+	Problem message.Message
 }
 
-func (e *Error) Error() string {
-	return fmt.Sprintf("%s: %s: %s", e.Origin, cmp.Or(e.Path, "settings"), e.Problem)
+func (e *Error) Error() string { return e.Coded().Text }
+
+// Coded returns the problem, after its place.
+func (e *Error) Coded() message.Message {
+	return message.Join(e.Origin, ": ", cmp.Or(e.Path, "settings"), ": ", e.Problem)
 }
 
 // decoder lays one layer over the settings: mappings merge by key and lists
@@ -55,7 +60,7 @@ func (d decoder) decode(node *yaml.Node, target reflect.Value, path string) erro
 		return d.decodeList(node, target, path)
 	}
 	if want := decodeScalar(node, target); want != "" {
-		return &Error{d.at(node.Line), path, "must be " + want}
+		return &Error{d.at(node.Line), path, message.Of("must be " + want)}
 	}
 	return nil
 }
@@ -77,7 +82,7 @@ func (d decoder) decodeList(node *yaml.Node, target reflect.Value, path string) 
 
 func (d decoder) decodeMapping(node *yaml.Node, target reflect.Value, path string) error {
 	if node.Kind != yaml.MappingNode {
-		return &Error{d.at(node.Line), path, `must be "key: value" pairs, with a plain colon and a space after it`}
+		return &Error{d.at(node.Line), path, message.New("not_pairs", `must be "key: value" pairs, with a plain colon and a space after it`)}
 	}
 	var members map[string]yaml.Node // decoding resolves "<<" and refuses repeated keys
 	if err := node.Decode(&members); err != nil {
@@ -102,7 +107,7 @@ func (d decoder) decodeMapping(node *yaml.Node, target reflect.Value, path strin
 		case d.origin.Layer == FromDSH: // a plugin of the same name may own it
 			d.settings.Ignored = append(d.settings.Ignored, fmt.Sprintf("%s: %s", d.at(keyLine(node, key)), join(path, key)))
 		default:
-			return &Error{d.at(keyLine(node, key)), join(path, key), unknownKey(key, slices.Sorted(maps.Keys(known)))}
+			return &Error{d.at(keyLine(node, key)), join(path, key), message.Of(unknownKey(key, slices.Sorted(maps.Keys(known))))}
 		}
 	}
 	return nil

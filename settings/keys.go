@@ -14,6 +14,7 @@ import (
 	"github.com/natefinch/atomic"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
@@ -35,12 +36,16 @@ func LoadKeys(home dsh.Home) (Keys, error) {
 
 // Lookup returns a key and says where it was found. Both are empty for a key
 // that is not set.
-func (k Keys) Lookup(name string) (key, source string) {
-	places := []struct{ key, source string }{
-		{os.Getenv(name), "the environment"},
-		{k.stored[name], "DSH's credentials"},
-		{k.dotEnv[name], "DSH's credentials"},
-		{k.own[name], "dsh-vision's credentials"},
+func (k Keys) Lookup(name string) (key string, source message.Message) {
+	ofDSH := message.New("key_of_dsh", "DSH's credentials")
+	places := []struct {
+		key    string
+		source message.Message
+	}{
+		{os.Getenv(name), message.New("key_of_environment", "the environment")},
+		{k.stored[name], ofDSH},
+		{k.dotEnv[name], ofDSH},
+		{k.own[name], message.New("key_of_our_own", "dsh-vision's credentials")},
 	}
 	if k.storedFirst {
 		places[0], places[1] = places[1], places[0]
@@ -50,7 +55,7 @@ func (k Keys) Lookup(name string) (key, source string) {
 			return key, place.source
 		}
 	}
-	return "", ""
+	return "", message.Message{}
 }
 
 // IsOwn reports whether the key in force under a name is one that SaveKey can replace.

@@ -37,7 +37,8 @@ type Settings struct {
 	Language         string           `yaml:"language"`
 	Differences      bool             `yaml:"differences"`
 	Routes           map[string]Route `yaml:"routes"`
-	Describers       []Describer      `yaml:"describers"` // nil: discover them; empty: OCR alone
+	Describers       []Describer      `yaml:"describers"`    // nil: discover them; empty: OCR alone
+	DescribersOff    []Describer      `yaml:"describersOff"` // never used: where the console keeps a list that is switched off
 	WinCurlPath      string           `yaml:"winCurlPath"`
 	OCR              OCR              `yaml:"ocr"`
 	Fetch            Fetch            `yaml:"fetch"`
@@ -60,7 +61,7 @@ type Settings struct {
 // Route is one provider behind the proxy.
 type Route struct {
 	Upstream string `yaml:"upstream"`
-	// Sees lists the models that take images. "*" matches any run of characters.
+	// Sees lists the models that take images. "*" matches any run of characters, and "?" any one.
 	Sees []string `yaml:"sees"`
 	// RequestLimit is the largest body that the provider accepts.
 	RequestLimit Size `yaml:"requestLimit"`

@@ -10,6 +10,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/discovery"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -22,9 +23,9 @@ func printProviders(out io.Writer, agent agents.Agent, plan *agents.Plan) {
 	for _, outcome := range plan.Providers {
 		fmt.Fprintf(out, "\n%s (%s)\n", outcome.Label(), outcome.File)
 		switch {
-		case outcome.Obstacle != "":
+		case outcome.Obstacle != nil:
 			fmt.Fprintf(out, "  left alone: %s, and run setup again\n", outcome.Obstacle)
-		case outcome.NoNeed != "":
+		case outcome.NoNeed != nil:
 			fmt.Fprintf(out, "  left alone: %s\n", outcome.NoNeed)
 		default:
 			fmt.Fprintf(out, "  %s -> %s\n", outcome.URL, outcome.Upstream)
@@ -58,7 +59,7 @@ func (r *setupRun) conclude(agent agents.Agent, plan *agents.Plan) error {
 		}
 	}
 	if len(routed) == 0 {
-		if len(plan.Providers) == 0 || slices.ContainsFunc(plan.Providers, func(o agents.Outcome) bool { return o.Obstacle != "" && o.Now.Route == "" }) {
+		if len(plan.Providers) == 0 || slices.ContainsFunc(plan.Providers, func(o agents.Outcome) bool { return o.Obstacle != nil && o.Now.Route == "" }) {
 			return fmt.Errorf("%s was not connected, for the reason above", agent.Title())
 		}
 		return nil
@@ -82,7 +83,7 @@ func (r *setupRun) conclude(agent agents.Agent, plan *agents.Plan) error {
 
 // printDescribers reports whether the route is left with OCR, though the user did not ask for that.
 func (r *setupRun) printDescribers(snapshot *app.Snapshot, outcome agents.Outcome) (onlyOCR bool) {
-	lines, onlyOCR := snapshot.ExplainRoute(r.cmd.Context(), snapshot.Chain, outcome.Route, snapshot.OCR.InUse(r.cmd.Context()))
+	lines, onlyOCR := discovery.ExplainRoute(r.cmd.Context(), snapshot.Chain, outcome.Route, snapshot.OCR.InUse(r.cmd.Context()))
 	fmt.Fprintf(r.out, "\nImages go to the first of these that answers, for %s:\n", outcome.Upstream)
 	for i, line := range lines {
 		fmt.Fprintf(r.out, "  %d. %s\n", i+1, line)

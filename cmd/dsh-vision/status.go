@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents"
+	"github.com/dsh-vision/dsh-vision/internal/console"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
+	"github.com/dsh-vision/dsh-vision/internal/doctor"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -21,7 +23,7 @@ import (
 func statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "status",
-		Short: "Say whether the server is running and which agents are connected",
+		Short: "Say whether the server runs, which agents are connected, and where images go",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return status(cmd) },
 	}
@@ -50,6 +52,9 @@ func status(cmd *cobra.Command) error {
 	if badSettings == nil {
 		printAgents(cmd.Context(), sources, row)
 	}
+	if err == nil && health.Version == server.Version {
+		printRoutes(cmd.Context(), server.Listen, row)
+	}
 	if server.LastListen() != "" {
 		row("log", "%s", daemon.LogFile(server.Dir))
 	}
@@ -65,6 +70,23 @@ func status(cmd *cobra.Command) error {
 		err = fmt.Errorf(`the server for %s %s; start your agent, or run "dsh-vision serve"`, server.Listen, state)
 	}
 	return cmp.Or(badSettings, err)
+}
+
+// printRoutes shows what the server says of each route.
+func printRoutes(ctx context.Context, listen string, row func(label, format string, args ...any)) {
+	outlooks, err := console.Routes(ctx, listen)
+	if err != nil {
+		row("images", "the server did not say where they go: %v", err)
+	}
+	label := "images"
+	for _, outlook := range outlooks {
+		lines := doctor.RouteLines(outlook)
+		row(label, "%s (%s)", lines[0], outlook.State)
+		for _, line := range lines[1:] {
+			row("", "  %s", line)
+		}
+		label = ""
+	}
 }
 
 // printAgents has a row for each agent that is found or connected.
@@ -105,11 +127,11 @@ func agentStatus(ctx context.Context, sources settings.Sources, agent agents.Age
 			if !slices.Contains(routes, now.Route) {
 				routes = append(routes, now.Route)
 			}
-		case outcome.Obstacle != "":
+		case outcome.Obstacle != nil:
 			lines = append(lines, fmt.Sprintf("%s is not connected: %s", outcome.Label(), outcome.Obstacle))
 		case now.Bypassed:
 			lines = append(lines, fmt.Sprintf("%s bypasses the proxy and goes straight to %s; %s", outcome.Label(), outcome.Upstream, mend))
-		case outcome.NoNeed != "":
+		case outcome.NoNeed != nil:
 			lines = append(lines, fmt.Sprintf("%s is left alone: %s", outcome.Label(), outcome.NoNeed))
 		default:
 			lines = append(lines, fmt.Sprintf("%s is not connected; %s", outcome.Label(), mend))

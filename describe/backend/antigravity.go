@@ -17,6 +17,7 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/tidwall/gjson"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -105,7 +106,7 @@ func (a antigravity) locate(ctx context.Context, server languageServer) (antigra
 		}
 		// A relative workspace would be wherever the server was started, such as a project.
 		if !filepath.IsAbs(*path) {
-			return place, failure(Misconfigured, "the antigravity path %q is not a full path", *path)
+			return place, failure(Misconfigured, "antigravity_path", "the antigravity path %q is not a full path", *path)
 		}
 	}
 	if err := os.MkdirAll(place.Workspace, 0o700); err != nil {
@@ -162,16 +163,16 @@ func (a antigravity) start(ctx context.Context, server languageServer, place ant
 	case isJSON(printed) && holdsError(printed):
 		failed = serviceError(0, nil, printed)
 	case err != nil:
-		failed = failure(Misconfigured, "%v", err)
+		failed = &Error{Kind: Misconfigured, Message: message.Of(err)}
 	case isJSON(printed):
 		if id := gjson.GetBytes(printed, "response.newConversation.conversationId").Str; isFileName(id) {
 			return id, nil
 		}
 		fallthrough
 	default:
-		failed = failure(Misconfigured, "Antigravity started no conversation: %s", printed)
+		failed = failure(Misconfigured, "antigravity_no_conversation", "Antigravity started no conversation: %s", printed)
 	}
-	failed.Message = withoutSecret(failed.Message, server.token)
+	failed.hide(server.token)
 	return "", failed
 }
 

@@ -52,7 +52,7 @@ func findLanguageServer(ctx context.Context) (languageServer, error) {
 	_ = json.Unmarshal(found, &server) // nothing is printed when there is no such process
 	token := regexp.MustCompile(`--csrf_token[ ="]+([0-9a-fA-F-]{20,})`).FindStringSubmatch(server.CommandLine)
 	if token == nil {
-		return server, failure(Unreachable, "Antigravity is not running: start it and sign in")
+		return server, failure(Unreachable, "antigravity_down", "Antigravity is not running: start it and sign in")
 	}
 	server.token = token[1]
 
@@ -68,7 +68,7 @@ func findLanguageServer(ctx context.Context) (languageServer, error) {
 		server.port, _ = strconv.Atoi(strings.TrimSpace(string(answer)))
 	}
 	if server.port == 0 {
-		return server, failure(Unreachable, "Antigravity is running but takes no connections yet: wait, or restart it")
+		return server, failure(Unreachable, "antigravity_starting", "Antigravity is running but takes no connections yet: wait, or restart it")
 	}
 	return server, nil
 }

@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"io"
 	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"github.com/dsh-vision/dsh-vision/internal/catalog"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // imageSlots keeps images out of the JSON encoder, which would copy each of
@@ -37,7 +37,7 @@ func (s imageSlots) dataURL(image Image) string {
 func (s imageSlots) fill(skeleton []byte) (int64, func() (io.ReadCloser, error), error) {
 	pieces := bytes.Split(skeleton, []byte(s.token))
 	if len(pieces) != len(s.images)+1 {
-		return 0, nil, failure(Misconfigured, "the describer's extra body fields replace the message that holds the image: remove them")
+		return 0, nil, failure(Misconfigured, "body_replaces_image", "the describer's extra body fields replace the message that holds the image: remove them")
 	}
 	length := len(skeleton)
 	for _, image := range s.images {
@@ -87,7 +87,7 @@ func encodePatched(request any, patches ...any) ([]byte, error) {
 			encoded, err = jsonpatch.MergePatch(encoded, fields)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the describer's extra body fields are not JSON: %w", err)
+			return nil, message.Errorf("body_not_json", "the describer's extra body fields are not JSON: %w", err)
 		}
 	}
 	return encoded, nil

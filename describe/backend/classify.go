@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Services disagree on statuses: Gemini answers 400 to a wrong key, Zhipu 429
@@ -63,7 +65,7 @@ func serviceError(status int, header http.Header, body []byte) *Error {
 	failed := &Error{
 		Kind:       classify(status, words),
 		Status:     status,
-		Message:    cmp.Or(report.message, http.StatusText(status), "the service reported an error without a cause"),
+		Message:    message.Of(cmp.Or(report.message, http.StatusText(status), "the service reported an error without a cause")),
 		RetryAfter: cmp.Or(retryAfter(header), report.retryDelay),
 	}
 	if failed.Kind != Denied {

@@ -57,8 +57,8 @@ func TestServiceErrorsAreClassifiedByTheirWords(t *testing.T) {
 		{500, `{"error":"failed to process inputs: image: unknown format"}`, Rejected},
 		{200, `{"status":"failed","error":{"code":"image_too_small","message":"Too few pixels"}}`, Rejected},
 	} {
-		if got := serviceError(test.status, nil, []byte(test.body)); got.Kind != test.want || strings.HasPrefix(got.Message, "{") {
-			t.Errorf("%d %s: got %v %q, want %v", test.status, test.body, got.Kind, got.Message, test.want)
+		if got := serviceError(test.status, nil, []byte(test.body)); got.Kind != test.want || strings.HasPrefix(got.Message.Text, "{") {
+			t.Errorf("%d %s: got %v %q, want %v", test.status, test.body, got.Kind, got.Message.Text, test.want)
 		}
 	}
 }

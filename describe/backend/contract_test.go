@@ -151,7 +151,7 @@ func TestRateLimitSaysHowLong(t *testing.T) {
 func TestWrongKeyIsDeniedAndNotRepeated(t *testing.T) {
 	eachAPI(t, webAPIs, func(t *testing.T, d describer) {
 		d.service.Key, d.Key = "sk-the-right-key", "sk-the-wrong-key"
-		if failed := mustFail(t, d.Config, backend.Denied, ""); strings.Contains(failed.Message, d.Key) {
+		if failed := mustFail(t, d.Config, backend.Denied, ""); strings.Contains(fmt.Sprintf("%#v", failed.Message), d.Key) {
 			t.Errorf("the key is in %q", failed.Message)
 		}
 	})
@@ -195,7 +195,7 @@ func TestDeadServiceIsUnreachable(t *testing.T) {
 	eachAPI(t, webAPIs, func(t *testing.T, d describer) {
 		d.Transport = noNetwork
 		d.BaseURL += "?key=secret-in-query"
-		if failed := mustFail(t, d.Config, backend.Unreachable, "127.0.0.1"); strings.Contains(failed.Message, "secret-in-query") {
+		if failed := mustFail(t, d.Config, backend.Unreachable, "127.0.0.1"); strings.Contains(fmt.Sprintf("%#v", failed.Message), "secret-in-query") {
 			t.Errorf("the query is in %q", failed.Message)
 		}
 	})
@@ -208,7 +208,7 @@ func TestEchoesStayOutOfMessages(t *testing.T) {
 			credentials := call.Header.Get("Authorization") + call.Header.Get("X-Api-Key") + call.Header.Get("X-Goog-Api-Key")
 			return fake.Answer{Status: 422, Message: fmt.Sprintf("bad\n\x1b[1minput %s gateway-secret %s", credentials, call.Body)}
 		})
-		message := mustFail(t, d.Config, backend.Misconfigured, "bad").Message
+		message := mustFail(t, d.Config, backend.Misconfigured, "bad").Message.Text
 		encoded := base64.StdEncoding.EncodeToString(oneImage().Images[0].Data)
 		for _, leak := range []string{"sk-fake", "tid=", "gateway-secret", encoded[:12], encoded[100:112], "\n", "\x1b"} {
 			if strings.Contains(message, leak) || len(message) > 400 {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // copilot is GitHub Copilot's chat service, which has no public API. The
@@ -57,7 +59,7 @@ func (c *copilot) Ask(ctx context.Context, request Request) (Reply, error) {
 	}
 	reply, err := session.api.Ask(ctx, request)
 	if failed, ok := errors.AsType[*Error](err); ok {
-		failed.Message = withoutSecret(failed.Message, session.token)
+		failed.hide(session.token)
 		if failed.Status == http.StatusUnauthorized {
 			c.forget(ctx, session.token)
 			if !fresh { // revoked early: the next call gets a new one
@@ -91,13 +93,12 @@ func (c *copilot) forget(ctx context.Context, token string) {
 }
 
 func (c *copilot) newSession(ctx context.Context) (copilotSession, error) {
-	const remedy = "run `dsh-vision login copilot`"
 	if c.config.Key == "" {
-		return copilotSession{}, failure(Denied, "not signed in to GitHub: %s", remedy)
+		return copilotSession{}, failure(Denied, "copilot_signed_out", "not signed in to GitHub: run `dsh-vision login copilot`")
 	}
 	grant, err := c.github.get(ctx, "/copilot_internal/v2/token")
 	if failed, ok := errors.AsType[*Error](err); ok && (failed.Kind == Denied || failed.Status == http.StatusNotFound) {
-		failed.Kind, failed.Message = Denied, "GitHub gives this sign-in no Copilot access: "+remedy+" ("+failed.Message+")"
+		failed.Kind, failed.Message = Denied, message.New("copilot_denied", "GitHub gives this sign-in no Copilot access: run `dsh-vision login copilot` (%s)", failed.Message)
 	}
 	if err != nil {
 		return copilotSession{}, err
@@ -129,7 +130,7 @@ func (c *copilot) connect(endpoint, token string) (Backend, error) {
 		config.BaseURL = "https://api.githubcopilot.com"
 	}
 	if !isCopilotHost(config.BaseURL, c.github.base) {
-		return nil, failure(Misconfigured, "%s names %q as Copilot's address, which is not GitHub's: nothing was sent there", c.github.base.Host, endpoint)
+		return nil, failure(Misconfigured, "copilot_address", "%s names %q as Copilot's address, which is not GitHub's: nothing was sent there", c.github.base.Host, endpoint)
 	}
 	service, err := newService(config, editorHeaders(map[string]string{"Authorization": "Bearer " + token, "Copilot-Vision-Request": "true"}))
 	if copilotResponsesModels().MatchString(config.Model) {

@@ -2,12 +2,13 @@ package backend
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Kind says what a failure tells about the next call.
@@ -30,9 +31,9 @@ func (k Kind) String() string {
 // Error is a failed call.
 type Error struct {
 	Kind       Kind
-	Status     int           // the HTTP status; zero when the status was not what failed
-	Message    string        // one short line, with no key and no image data
-	RetryAfter time.Duration // zero: the service did not say
+	Status     int             // the HTTP status; zero when the status was not what failed
+	Message    message.Message // one short line, with no key and no image data
+	RetryAfter time.Duration   // zero: the service did not say
 	// Quotes is true if Message goes on, after a colon, with what the model said of the image.
 	Quotes bool
 	// Doubtful is true for a rejection that does not say that it is about the image.
@@ -42,15 +43,18 @@ type Error struct {
 	Lesson *Learnt
 }
 
-func (e *Error) Error() string {
+func (e *Error) Error() string { return e.Coded().Text }
+
+// Coded returns the message, after any status.
+func (e *Error) Coded() message.Message {
 	if e.Status == 0 {
 		return e.Message
 	}
-	return fmt.Sprintf("HTTP %d: %s", e.Status, e.Message)
+	return message.New("http_status", "HTTP %d: %s", e.Status, e.Message)
 }
 
-func failure(kind Kind, format string, args ...any) *Error {
-	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+func failure(kind Kind, code, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: message.New(code, format, args...)}
 }
 
 const (
@@ -66,11 +70,17 @@ var encodedData = sync.OnceValue(func() *regexp.Regexp {
 
 // presentable makes any failure an *Error that is fit for a log or a user.
 func presentable(err error, config Config) *Error {
-	shown := Error{Kind: Misconfigured, Message: err.Error()}
+	shown := Error{Kind: Misconfigured, Message: message.Of(err)}
 	if known, ok := errors.AsType[*Error](err); ok {
 		shown = *known
 	}
-	text := withoutSecret(shown.Message, config.Key)
+	shown.Message = shown.Message.Map(func(text string) string { return cleaned(text, config) })
+	return &shown
+}
+
+// cleaned returns one short line, without the describer's secrets or any image data.
+func cleaned(text string, config Config) string {
+	text = withoutSecret(text, config.Key)
 	for _, value := range config.Headers {
 		text = withoutSecret(text, strings.TrimPrefix(value, "Bearer "))
 	}
@@ -80,11 +90,7 @@ func presentable(err error, config Config) *Error {
 	}
 	text = encodedData().ReplaceAllString(text, "[data]")
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if runes := []rune(text); len(runes) > maxMessageRunes {
-		text = string(runes[:maxMessageRunes-1]) + "…"
-	}
-	shown.Message = text
-	return &shown
+	return message.Shorten(text, maxMessageRunes)
 }
 
 // Refusal is the failure of a model that declined an image in these words.
@@ -94,12 +100,17 @@ func Refusal(said string) *Error {
 
 // NoFigures is the failure of a model that said this when it was asked for a position.
 func NoFigures(said string) *Error {
-	return presentable(&Error{Kind: Rejected, Message: "the model gave no position, and said: " + said, Quotes: true}, Config{})
+	return presentable(&Error{Kind: Rejected, Message: message.New("no_position", "the model gave no position, and said: %s", said), Quotes: true}, Config{})
 }
 
 // Unread is the failure of a model that said this of a test image, and did not read it.
 func Unread(said string) *Error {
-	return presentable(&Error{Kind: Denied, Message: "it could not read a test image either, and said: " + said}, Config{})
+	return presentable(failure(Denied, "test_image_unread", "it could not read a test image either, and said: %s", said), Config{})
+}
+
+// hide takes a secret that is not in the describer's Config out of the message.
+func (e *Error) hide(secret string) {
+	e.Message = e.Message.Map(func(text string) string { return withoutSecret(text, secret) })
 }
 
 func withoutSecret(text, secret string) string {

@@ -83,10 +83,10 @@ func lesson(config Config, request Request, failed *Error) (Learnt, bool) {
 		next.MinTokens = DeepTokens
 		return next, tokenLimit(config, Request{Learnt: next}) > request.MaxTokens
 	case failed.Limit == Tokens:
-		next.MaxTokens = cmp.Or(statedCap(failed.Message, request.MaxTokens), next.MaxTokens)
-		asksForIt := config.API == "openai" && strings.Contains(failed.Message, "max_completion_tokens")
+		next.MaxTokens = cmp.Or(statedCap(failed.Message.Text, request.MaxTokens), next.MaxTokens)
+		asksForIt := config.API == "openai" && strings.Contains(failed.Message.Text, "max_completion_tokens")
 		next.CompletionTokens = next.CompletionTokens || asksForIt && next == request.Learnt
-	case failed.Status == http.StatusBadRequest && failed.Kind == Misconfigured && words.thinking.MatchString(failed.Message):
+	case failed.Status == http.StatusBadRequest && failed.Kind == Misconfigured && words.thinking.MatchString(failed.Message.Text):
 		next.NoThinkingSwitch = !setsThinking(config.Body) && catalog.ThinkingSwitch(config.API, config.BaseURL, config.Model) != "{}"
 	}
 	return next, next != request.Learnt

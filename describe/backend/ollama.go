@@ -72,7 +72,7 @@ func (o ollama) chooseModel(ctx context.Context) (name string, err error) {
 	if name == "" {
 		names, err := o.models(ctx)
 		if len(names) == 0 {
-			return "", cmp.Or[error](err, failure(Misconfigured, "Ollama has no local model that takes images: pull one"))
+			return "", cmp.Or[error](err, failure(Misconfigured, "ollama_no_model", "Ollama has no local model that takes images: pull one"))
 		}
 		return names[0], nil
 	}
@@ -84,10 +84,10 @@ func (o ollama) chooseModel(ctx context.Context) (name string, err error) {
 		}
 	}
 	if inCloud(name, model) {
-		return "", failure(Misconfigured, "%s runs in Ollama's cloud: name a local model, or use api openai to send images there", name)
+		return "", failure(Misconfigured, "ollama_cloud", "%s runs in Ollama's cloud: name a local model, or use api openai to send images there", name)
 	}
 	if !seesImages(model) {
-		return "", failure(Misconfigured, "%s takes no images: name a model that `ollama show` lists with vision", name)
+		return "", failure(Misconfigured, "ollama_blind", "%s takes no images: name a model that `ollama show` lists with vision", name)
 	}
 	return name, nil
 }

@@ -8,23 +8,25 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // usable returns the answer in a reply, or says why it holds none.
 func usable(reply Reply, figures bool) (Reply, error) {
 	reply.Text = withoutMarkers(withoutReasoning(reply.Text))
 	if reply.Text == "" && reply.CutOff {
-		return Reply{}, &Error{Kind: Empty, Limit: Thinking, Message: "the model used up its tokens before it answered"}
+		return Reply{}, &Error{Kind: Empty, Limit: Thinking, Message: message.New("tokens_used_up", "the model used up its tokens before it answered")}
 	}
 	// mlx-vlm can leave a tokenizer's byte alphabet undecoded, in which this letter is the space.
 	if strings.Count(reply.Text, "Ġ") > 2 && !strings.Contains(reply.Text, " ") {
-		return Reply{}, failure(Empty, "the server returned the model's tokens without decoding them")
+		return Reply{}, failure(Empty, "tokens_undecoded", "the server returned the model's tokens without decoding them")
 	}
 	reply = withoutLoop(reply)
 	words := placeholders().ReplaceAllString(reply.Text, "")
 	hasWords := strings.ContainsFunc(words, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
 	if reply.Text == "" || !hasWords && !figures {
-		return Reply{}, failure(Empty, "the model answered with no text")
+		return Reply{}, failure(Empty, "reply_empty", "the model answered with no text")
 	}
 	return reply, nil
 }
@@ -33,15 +35,15 @@ func usable(reply Reply, figures bool) (Reply, error) {
 var placeholders = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<[^<>\n]{0,30}>|\[[^\[\]\n]{0,30}\]`) })
 
 func refusal(reason string) *Error {
-	return &Error{Kind: Rejected, Message: "the model refused the image: " + reason, Quotes: true}
+	return &Error{Kind: Rejected, Message: message.New("image_refused", "the model refused the image: %s", reason), Quotes: true}
 }
 
 func filtered(reason string) *Error {
-	return failure(Rejected, "the service's content filter stopped the reply (%s)", reason)
+	return failure(Rejected, "reply_filtered", "the service's content filter stopped the reply (%s)", reason)
 }
 
 func brokenOff(reason string) *Error {
-	return failure(Busy, "the service did not finish its reply (%s)", reason)
+	return failure(Busy, "reply_unfinished", "the service did not finish its reply (%s)", reason)
 }
 
 // joined returns the strings of a JSON array as one.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/trust"
 )
 
@@ -154,7 +155,7 @@ func exchange(client *http.Client, request *http.Request) (gjson.Result, error) 
 	response, err := do(client, request)
 	if err != nil {
 		// The wrapper repeats the URL, whose query may hold a key.
-		return gjson.Result{}, failure(Unreachable, "no answer from %s: %v", host, errors.Unwrap(err))
+		return gjson.Result{}, failure(Unreachable, "no_answer", "no answer from %s: %v", host, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
@@ -172,16 +173,16 @@ func exchange(client *http.Client, request *http.Request) (gjson.Result, error) 
 	case status >= http.StatusMultipleChoices:
 		return gjson.Result{}, &Error{Kind: Misconfigured, Status: status, Message: redirectAdvice(response)}
 	case err != nil:
-		return gjson.Result{}, failure(Unreachable, "the reply from %s broke off: %v", host, err)
+		return gjson.Result{}, failure(Unreachable, "reply_broke_off", "the reply from %s broke off: %v", host, err)
 	case streamed && body == nil:
 		return gjson.Result{}, brokenOff("its stream has no end")
 	case len(body) > maxReplyBytes:
-		return gjson.Result{}, failure(Misconfigured, "the reply from %s is over %d MiB: check baseURL", host, maxReplyBytes>>20)
+		return gjson.Result{}, failure(Misconfigured, "reply_too_large", "the reply from %s is over %d MiB: check baseURL", host, maxReplyBytes>>20)
 	case strings.TrimSpace(string(body)) == "":
 		// DeepSeek, under load, sends blank lines and may then give up.
-		return gjson.Result{}, failure(Busy, "%s sent an empty reply", host)
+		return gjson.Result{}, failure(Busy, "reply_body_empty", "%s sent an empty reply", host)
 	case !isJSON(body):
-		return gjson.Result{}, failure(Misconfigured, "the reply from %s is not JSON: check baseURL, which often ends in /v1", host)
+		return gjson.Result{}, failure(Misconfigured, "reply_not_json", "the reply from %s is not JSON: check baseURL, which often ends in /v1", host)
 	case holdsError(body):
 		return gjson.Result{}, serviceError(http.StatusOK, response.Header, body)
 	}
@@ -209,15 +210,15 @@ func do(client *http.Client, request *http.Request) (*http.Response, error) {
 	}
 }
 
-func redirectAdvice(response *http.Response) string {
+func redirectAdvice(response *http.Response) message.Message {
 	target, err := response.Location()
 	if err != nil {
-		return "the service redirects, and does not say where: check baseURL"
+		return message.New("redirect_unknown", "the service redirects, and does not say where: check baseURL")
 	}
-	return fmt.Sprintf("the service redirects to %s://%s%s: if you trust that address, put it in baseURL", target.Scheme, target.Host, target.Path)
+	return message.New("redirect_elsewhere", "the service redirects to %s://%s%s: if you trust that address, put it in baseURL", target.Scheme, target.Host, target.Path)
 }
 
 // wrongShape is the failure for good JSON that is not the API's reply.
 func (s *service) wrongShape() *Error {
-	return failure(Misconfigured, "the reply from %s is not that of the %s api: check api and baseURL", s.base.Host, s.config.API)
+	return failure(Misconfigured, "reply_wrong_api", "the reply from %s is not that of the %s api: check api and baseURL", s.base.Host, s.config.API)
 }

@@ -72,8 +72,8 @@ func mustFail(t *testing.T, config backend.Config, kind backend.Kind, words stri
 	if !ok {
 		t.Fatalf("got %+v and %v, want an error of kind %v", reply, err, kind)
 	}
-	if failed.Kind != kind || !strings.Contains(failed.Message, words) || reply != (backend.Reply{}) {
-		t.Errorf("got %+v and %v %q, want %v with %q", reply, failed.Kind, failed.Message, kind, words)
+	if failed.Kind != kind || !strings.Contains(failed.Message.Text, words) || reply != (backend.Reply{}) {
+		t.Errorf("got %+v and %v %q, want %v with %q", reply, failed.Kind, failed.Message.Text, kind, words)
 	}
 	return *failed
 }

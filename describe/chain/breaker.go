@@ -17,6 +17,8 @@ const (
 
 // breaker is how one describer has fared for one caller. It knows of no image.
 type breaker struct {
+	results results
+
 	mu        sync.Mutex
 	successes int
 	last      *Failure // since the last success
@@ -29,15 +31,25 @@ type breaker struct {
 func (b *breaker) open(background bool) *Failure {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	cooldown := b.cooldown
-	if cooldown > 0 && !background {
-		// Finding out that a slow failure is over is left to work that nobody waits for.
-		cooldown = max(cooldown, min(cooldownPerWait*b.cost, longestCooldown))
-	}
-	if time.Since(b.opened) < cooldown {
+	if time.Since(b.opened) < b.cooldownFor(background) {
 		return b.last
 	}
 	return nil
+}
+
+// closesAt is when requests ask the describer again, if it is open.
+func (b *breaker) closesAt() time.Time {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.opened.Add(b.cooldownFor(false))
+}
+
+func (b *breaker) cooldownFor(background bool) time.Duration {
+	if b.cooldown == 0 || background {
+		return b.cooldown
+	}
+	// Finding out that a slow failure is over is left to work that nobody waits for.
+	return max(b.cooldown, min(cooldownPerWait*b.cost, longestCooldown))
 }
 
 func (b *breaker) succeeded() {
@@ -78,10 +90,4 @@ func (b *breaker) blamesImage(earlier, f *Failure) bool {
 	defer b.mu.Unlock()
 	vague := f.Kind == backend.Empty || f.Kind == backend.Misconfigured && f.limit == backend.NoLimit
 	return vague && earlier != nil && earlier.Kind == f.Kind && b.successes > earlier.successes
-}
-
-func (b *breaker) health() Health {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return Health{Answered: b.successes > 0, Failure: b.last}
 }

@@ -5,13 +5,14 @@ package chain
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -64,6 +65,9 @@ type Chain struct {
 	breakers *lru.Cache[string, *breaker] // by owner and identity
 	limits   *lru.Cache[string, *limits]  // by identity
 	records  *lru.Cache[string, *record]  // likewise
+	// lastPlans has a Plan for each route that has had an image read.
+	lastPlans sync.Map
+	ocr       results
 }
 
 // New returns a chain that knows of no failure.
@@ -104,7 +108,7 @@ func (c *Chain) PlanWith(caller Caller, only string) (Plan, error) {
 	plan := Plan{chain: c, caller: caller, only: only}
 	if o.Specified != "" {
 		if only != "" && only != o.Specified {
-			return plan, fmt.Errorf("the mode is specified, so only %q may be asked; leave the describer out, or set mode: auto", o.Specified)
+			return plan, message.Errorf("only_specified", "the mode is specified, so only %q may be asked; leave the describer out, or set mode: auto", o.Specified)
 		}
 		only = o.Specified
 	}
@@ -179,6 +183,6 @@ func (c *Chain) named(name string) Describer {
 	for _, d := range c.Choices() {
 		names = append(names, d.Name)
 	}
-	remedy := "Choose one of: " + strings.Join(append(names, settings.OCRModel), ", ")
-	return Describer{Name: name, Unusable: Misconfigured(name, "there is no describer or DSH model of that name", remedy)}
+	remedy := message.New("choose_one_of", "Choose one of: %s", strings.Join(append(names, settings.OCRModel), ", "))
+	return Describer{Name: name, Unusable: Misconfigured(name, message.New("describer_unknown", "there is no describer or DSH model of that name"), remedy)}
 }

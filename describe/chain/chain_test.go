@@ -77,7 +77,7 @@ func TestADeadDescriberCostsOneWait(t *testing.T) {
 			images.Go(func() { _ = b.try(newImage()) })
 		}
 		images.Wait()
-		if b.calls.Load() > 2 || !b.plan.Health(b.plan.models[0]).Skipped {
+		if b.calls.Load() > 2 || b.plan.Health(context.Background())[0].Skipped == nil {
 			b.Fatalf("%d calls", b.calls.Load())
 		}
 

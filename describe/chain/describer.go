@@ -43,6 +43,8 @@ type Describer struct {
 	Config backend.Config
 	// KeyName is the variable that Config.Key came from; empty for a caller's own key.
 	KeyName string
+	// KeyIsNew is true for a key that has been typed in, and is not saved yet.
+	KeyIsNew bool
 
 	Fit           picture.Fit
 	ImagesPerCall int           // zero: no known limit
@@ -123,6 +125,9 @@ func (d Describer) Address() string {
 	}
 	return address.Scheme + "://" + address.Host + strings.TrimRight(address.Path, "/")
 }
+
+// Place is the address, or the API of a describer that finds its own.
+func (d Describer) Place() string { return cmp.Or(d.Address(), d.Config.API) }
 
 // identity tells apart describers that can fail apart.
 func (d Describer) identity() string {

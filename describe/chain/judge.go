@@ -116,13 +116,10 @@ func (m *Model) judge(ctx context.Context, text string, rejection *Failure, bega
 
 // test has the describer read the test image, by the prompt that gave a doubtful text.
 func (m *Model) test(ctx context.Context, doubtful, prompt string) verdict {
-	const tokens = 1024
 	found := verdict{prompt: prompt, started: time.Now()}
 	// A small model can lose its way in the long prompt, and still read when it is asked plainly.
 	for _, prompt := range []string{prompt, ""} {
-		call, slot := m.send(ctx, SampleRequest(prompt, tokens))
-		slot.release()
-		m.report(call)
+		call := m.sendTest(ctx, SampleRequest(prompt, testTokens))
 		text := call.Reply.Text
 		switch {
 		case slices.ContainsFunc(strings.Fields(SampleText), func(word string) bool { return strings.Contains(strings.ToUpper(text), word) }):
@@ -132,7 +129,7 @@ func (m *Model) test(ctx context.Context, doubtful, prompt string) verdict {
 			found.failure = call.Failure
 			return found
 		case call.Failure != nil:
-			text = call.Failure.Cause
+			text = call.Failure.Cause.Text
 		}
 		found.failure = m.blind(text)
 		if text == doubtful || call.Failure != nil && call.Failure.Kind == backend.Rejected {

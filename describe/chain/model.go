@@ -11,6 +11,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
 	"github.com/dsh-vision/dsh-vision/internal/catalog"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
@@ -81,8 +82,8 @@ func (m *Model) Ask(ctx context.Context, request backend.Request, testPrompt str
 		failure = m.judge(ctx, "", failure, began, testPrompt)
 	case failure != nil:
 	case Echoes(text, testPrompt):
-		failure = m.failureOf(&backend.Error{Kind: backend.Empty, Message: "the model only repeated its prompt"})
-		failure.Remedy = "Choose a larger model"
+		failure = m.failureOf(&backend.Error{Kind: backend.Empty, Message: message.New("prompt_repeated", "the model only repeated its prompt")})
+		failure.Remedy = message.New("choose_larger_model", "Choose a larger model")
 	case !WellFormed(text):
 		slot.release()
 		failure = m.judge(ctx, text, nil, began, testPrompt)
@@ -99,7 +100,7 @@ func (m *Model) AskForFigures(ctx context.Context, request backend.Request, read
 	defer slot.release()
 	if call.Failure == nil && !read(call.Reply.Text) {
 		call.Failure = m.failureOf(backend.NoFigures(call.Reply.Text))
-		call.Failure.Remedy = "Name the thing by its text, or choose a describer that can point"
+		call.Failure.Remedy = message.New("choose_pointing_model", "Name the thing by its text, or choose a describer that can point")
 		m.report(call)
 		return backend.Reply{}, call.Failure
 	}
@@ -118,6 +119,7 @@ func (m *Model) settle(ctx context.Context, request backend.Request, call Call) 
 	switch {
 	case failure == nil:
 		m.breaker.succeeded()
+		m.breaker.results.add(Result{Took: call.Took})
 		return call.Reply, nil
 	case call.started.IsZero():
 		return backend.Reply{}, failure
@@ -129,6 +131,7 @@ func (m *Model) settle(ctx context.Context, request backend.Request, call Call) 
 	if m.plan.Specified && m.breaker.blamesImage(m.earlier, failure) {
 		failure.Kind = backend.Rejected // or it would fail every turn of its conversation
 	}
+	m.breaker.results.add(Result{Took: call.Took, Failure: failure})
 	ofAnotherTile := m.failure.Swap(failure)
 	m.breaker.failed(failure, call.started, m.earlier != nil || ofAnotherTile != nil)
 	return backend.Reply{}, failure

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dsh-vision/dsh-vision/describe/backend"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Plan is who may be asked for one caller, in order.
@@ -65,7 +65,7 @@ func (p Plan) Keyless() *Failure {
 // NoModel returns ErrNoModel, with the way to get one if that is only a matter of a key.
 func (p Plan) NoModel() error {
 	if f := p.Keyless(); f != nil {
-		return fmt.Errorf("%w: %s is not asked, since %s. %s", ErrNoModel, f.Describer, f.Cause, f.Remedy)
+		return message.Errorf("model_not_asked", "%w: %s is not asked, since %s. %s", ErrNoModel, f.Describer, f.Cause, f.Remedy)
 	}
 	return ErrNoModel
 }
@@ -103,31 +103,4 @@ func (p Plan) Concurrency(background bool) int {
 		}
 	}
 	return most
-}
-
-// Health is how a describer has fared under the present settings.
-type Health struct {
-	// Answered is true once a call has succeeded.
-	Answered bool
-	// Failure is the latest one since then, or the reason that it is unusable.
-	Failure *Failure
-	// Skipped is true while auto mode passes it over.
-	Skipped bool
-}
-
-// Health reports on one of the plan's models.
-func (p Plan) Health(d Describer) Health {
-	if d.Unusable != nil {
-		return Health{Failure: d.Unusable, Skipped: true}
-	}
-	model := p.model(d, &Attempt{})
-	health := model.breaker.health()
-	health.Skipped = model.skipped() != nil
-	return health
-}
-
-// Test makes one call to a describer, whatever the mode and its breaker say. A
-// success closes the breaker.
-func (c *Chain) Test(ctx context.Context, d Describer, request backend.Request) (backend.Reply, error) {
-	return Plan{chain: c, Specified: true}.model(d, &Attempt{}).AskOptional(ctx, request)
 }

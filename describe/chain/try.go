@@ -24,6 +24,7 @@ type Attempt struct {
 // is not a *Failure ends it, since another model would not help. Otherwise the
 // error joins each model's *Failure, or is ErrNoModel.
 func (p Plan) Try(ctx context.Context, attempt *Attempt, ask func(*Model) error) error {
+	p.remember()
 	var failures []error
 	for d := range p.inOrder(ctx) {
 		err := p.turn(d, attempt, ask)

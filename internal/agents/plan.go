@@ -34,10 +34,10 @@ type Outcome struct {
 	// Route is set if it is routed, with the proxy's address for it and its own.
 	Route, URL, Upstream string
 	// NoNeed says why it is better off without the proxy.
-	NoNeed string
+	NoNeed error
 	// Obstacle says why it is left alone although it may have text-only models,
 	// and what would let it be routed.
-	Obstacle string
+	Obstacle error
 	// TextOnly, Seeing and Unknown divide its models by whether they see.
 	TextOnly, Seeing, Unknown []string
 	// KeyEnv names its key, where DSH has a name for it.

@@ -31,6 +31,7 @@ func (q Query) compare(ctx context.Context, s *describe.Session, images []descri
 				same, facts = same && result.Identical(), append(facts, factsOf(result, i+2, area))
 				if len(loaded) == 2 {
 					measures = measuresOf(result)
+					measures.Size = sizeOf(loaded[0])
 				}
 				return nil
 			})

@@ -44,8 +44,8 @@ func diffOf(ctx context.Context, s *describe.Session, pictures []describe.Pictur
 	}
 	found.sayChanges(result)
 	if unread != nil {
-		found.warning = describe.OneLine(unread.Error())
-		found.say("Their text was not read, since OCR failed: %s", found.warning)
+		found.warning = unread
+		found.say("Their text was not read, since OCR failed: %s", describe.OneLine(unread.Error()))
 	}
 	return found, nil
 }

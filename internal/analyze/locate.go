@@ -50,8 +50,8 @@ func (q Query) locate(ctx context.Context, s *describe.Session, p describe.Pictu
 			found.say("%s", askForKey(keyless))
 		}
 	} else {
-		found.warning = describe.OneLine(unasked.Error())
-		found.say("Only the text was searched, so it may still be there: %s", found.warning)
+		found.warning = unasked
+		found.say("Only the text was searched, so it may still be there: %s", describe.OneLine(unasked.Error()))
 	}
 	return found, nil
 }

@@ -105,8 +105,8 @@ func measureArea(ctx context.Context, s *describe.Session, p describe.Picture, a
 		return nil
 	})
 	if unread != nil {
-		found.warning = describe.OneLine(unread.Error())
-		found.say("Its text was not measured, since OCR failed: %s", found.warning)
+		found.warning = unread
+		found.say("Its text was not measured, since OCR failed: %s", describe.OneLine(unread.Error()))
 	}
 	return found, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // byPixels is the describer and the method of what needed neither a model nor OCR.
@@ -16,6 +17,8 @@ const byPixels = "pixels"
 // Measures is what the tasks locate, measure, diff and crop add to a Result.
 // Every box is in the original's pixels.
 type Measures struct {
+	// Size is the width and the height of the image that the boxes are in.
+	Size [2]int `json:"size,omitzero"`
 	// Colour is of the pixel at a point, and Opacity is set if that is less than 1.
 	Colour  string   `json:"colour,omitempty"`
 	Opacity *float64 `json:"opacity,omitempty"`
@@ -29,6 +32,8 @@ type Measures struct {
 	ID   string `json:"id,omitempty"`
 	File string `json:"file,omitempty"`
 }
+
+func sizeOf(p describe.Picture) [2]int { return [2]int{p.Size.X, p.Size.Y} }
 
 // Box is x, y, width and height.
 type Box [4]int
@@ -82,8 +87,9 @@ type finding struct {
 	// lines say it to a model, the main point first.
 	lines []string
 	// These are as in Result.
-	describer, method, warning string
-	cached                     bool
+	describer, method string
+	warning           error
+	cached            bool
 }
 
 func (f *finding) say(format string, args ...any) {
@@ -120,8 +126,10 @@ func (q Query) fromPixels(ctx context.Context, s *describe.Session, images []des
 func (q Query) resultOf(found finding, pictures []describe.Picture) Result {
 	result := Result{
 		Describer: cmp.Or(found.describer, byPixels), Method: cmp.Or(found.method, byPixels),
-		Cached: found.cached, Warning: found.warning, Measures: found.Measures,
+		Cached: found.cached, Measures: found.Measures,
 	}
+	result.warn(found.warning)
+	result.Size = sizeOf(pictures[0])
 	var sizes []string
 	for _, p := range pictures {
 		result.Images, sizes = append(result.Images, p.ID), append(sizes, fmt.Sprintf("%dx%d", p.Size.X, p.Size.Y))
@@ -142,10 +150,7 @@ func (q Query) resultOf(found finding, pictures []describe.Picture) Result {
 // shortened returns text for a list.
 func shortened(text string) string {
 	const longest = 60
-	if runes := []rune(text); len(runes) > longest {
-		return string(runes[:longest-1]) + "…"
-	}
-	return text
+	return message.Shorten(text, longest)
 }
 
 func percent(share float64) string {

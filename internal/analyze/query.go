@@ -10,6 +10,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/document"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // MaxInputs is how many files and ids one Query takes.
@@ -67,22 +68,22 @@ func (q Query) checked(inputs int) (_ Query, err error) {
 	case inputs > MaxInputs:
 		return q, fmt.Errorf("%d images are too many; give at most %d at a time", inputs, MaxInputs)
 	case q.Task == Compare && inputs < 2:
-		return q, errors.New("compare needs a second image; give two or more")
+		return q, message.Errorf("compare_needs_two", "compare needs a second image; give two or more")
 	case q.Task == Diff && inputs != 2:
-		return q, errors.New("diff takes two images; give the earlier one and then the later one")
+		return q, message.Errorf("diff_needs_two", "diff takes two images; give the earlier one and then the later one")
 	case q.Task == Locate && q.Instructions == "":
-		return q, errors.New(`locate needs to know what to find; give its text, or words such as "the gear icon", as the question`)
+		return q, message.Errorf("locate_needs_words", `locate needs to know what to find; give its text, or words such as "the gear icon", as the question`)
 	case q.Task == Custom && q.Instructions == "":
-		return q, errors.New("the custom task needs a question; add one, or use glance")
+		return q, message.Errorf("custom_needs_question", "the custom task needs a question; add one, or use glance")
 	case q.Task == InRegion && strings.TrimSpace(q.Region) == "":
-		return q, errors.New(`the region task needs a region; give x,y,w,h in pixels or fractions, or words such as "top right"`)
+		return q, message.Errorf("region_needed", `the region task needs a region; give x,y,w,h in pixels or fractions, or words such as "top right"`)
 	}
 	q.region, err = parseRegion(q.Region)
 	if err != nil {
 		return q, err
 	}
 	if q.region.words != "" && q.Task.measures() && q.Task != Locate {
-		return q, fmt.Errorf("%s needs the region as numbers or as a side, such as \"top right\"; use locate to find the box of %q", q.Task, q.region.words)
+		return q, message.Errorf("region_needs_numbers", "%s needs the region as numbers or as a side, such as \"top right\"; use locate to find the box of %q", q.Task, q.region.words)
 	}
 	if q.Pages != "" && (q.Task == Diff || q.Task == Compare) {
 		return q, describe.ErrDocument

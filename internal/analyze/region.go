@@ -1,7 +1,6 @@
 package analyze
 
 import (
-	"fmt"
 	"image"
 	"regexp"
 	"strconv"
@@ -9,6 +8,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
@@ -33,7 +33,7 @@ func parseRegion(text string) (region, error) {
 	case onlyNumbers.MatchString(plain):
 		box, ok := parseBox(plain)
 		if !ok {
-			return region{}, fmt.Errorf("the region %q is not a part of an image; give x,y,w,h or a point x,y, all in pixels or all in fractions from 0 to 1", text)
+			return region{}, message.Errorf("region_invalid", "the region %q is not a part of an image; give x,y,w,h or a point x,y, all in pixels or all in fractions from 0 to 1", text)
 		}
 		return region{box: &box}, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Result is the reply to a Query for one image, one page, or one comparison.
@@ -19,7 +20,8 @@ type Result struct {
 	CutOff bool   `json:"cutOff"`
 	Cached bool   `json:"cached"`
 	// Warning says why OCR stood in for the models.
-	Warning string `json:"warning,omitempty"`
+	Warning        string          `json:"warning,omitempty"`
+	WarningMessage message.Message `json:"warningMessage,omitzero"`
 	// Content is the text in its frame, unless Evidence was asked for.
 	Content string `json:"content,omitempty"`
 	*Evidence
@@ -38,6 +40,12 @@ func Contents(results []Result) string {
 	return strings.Join(contents, "\n\n")
 }
 
+func (r *Result) warn(err error) {
+	if err != nil {
+		r.Warning, r.WarningMessage = describe.OneLine(err.Error()), message.Of(err)
+	}
+}
+
 func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result {
 	result := Result{
 		Describer: cmp.Or(outcome.Describer, describe.TextLayer), Method: cmp.Or(string(outcome.Kind), "text-layer"),
@@ -46,9 +54,7 @@ func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result
 	if outcome.Kind == cache.Refusal {
 		result.Method = string(cache.ByModel)
 	}
-	if outcome.Err != nil {
-		result.Warning = describe.OneLine(outcome.Err.Error())
-	}
+	result.warn(outcome.Err)
 	for _, image := range images {
 		result.Images = append(result.Images, image.ID())
 	}

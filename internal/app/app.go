@@ -5,7 +5,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 	"path/filepath"
 	"sync"
@@ -20,6 +19,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/activity"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/proxy"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -106,7 +106,7 @@ func (a *App) openStore(ctx context.Context, s *settings.Settings, keys settings
 	}
 	password, _ := keys.Lookup(s.StorePasswordEnv)
 	if s.StorePasswordEnv != "" && password == "" {
-		return nil, s.Fault("storePasswordEnv", fmt.Sprintf("%s is not set", s.StorePasswordEnv))
+		return nil, s.Fault("storePasswordEnv", message.New("variable_unset", "%s is not set", s.StorePasswordEnv))
 	}
 	return redis.Open(ctx, s.Store, password)
 }
@@ -125,7 +125,7 @@ func (a *App) Close() error {
 func (a *App) countCall(call chain.Call) {
 	a.Activity.CountCall(call)
 	if call.Failure != nil {
-		a.Log.Warn("a describer failed", "describer", call.Describer, "cause", call.Failure.LoggedCause(), "remedy", call.Failure.Remedy)
+		a.Log.Warn("a describer failed", "describer", call.Describer, "cause", call.Failure.LastingCause().Text, "remedy", call.Failure.Remedy.Text)
 	}
 	if a.Observer != nil {
 		a.Observer.Call(call)

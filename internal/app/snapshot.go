@@ -21,6 +21,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/discovery"
 	"github.com/dsh-vision/dsh-vision/internal/document"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/internal/setup"
 	"github.com/dsh-vision/dsh-vision/ocr"
@@ -112,7 +113,7 @@ func (s *Snapshot) Crops() describe.Crops {
 func NewOCR(s *settings.Settings, sources settings.Sources) (*ocr.Reader, error) {
 	reader, err := ocr.New(ocr.Options{Engine: s.OCR.Engine, Languages: s.OCR.Languages, RapidOCR: settings.RapidOCRDir(sources.Home)})
 	if err != nil {
-		return nil, s.Fault("ocr", err.Error())
+		return nil, s.Fault("ocr", message.Of(err))
 	}
 	return reader, nil
 }
@@ -135,9 +136,9 @@ func (a *App) policy(s *settings.Settings, keys settings.Keys) (*guard.Policy, e
 		path := fmt.Sprintf("tokens[%d].tokenEnv", i)
 		switch {
 		case len(secret) < shortestToken || strings.ContainsAny(secret, "/?#% "):
-			return nil, s.Fault(path, fmt.Sprintf("%s must be set to at least %d characters that are safe in a URL; `openssl rand -hex 24` makes one", token.TokenEnv, shortestToken))
+			return nil, s.Fault(path, message.New("token_too_short", "%s must be set to at least %d characters that are safe in a URL; `openssl rand -hex 24` makes one", token.TokenEnv, shortestToken))
 		case seen[secret]:
-			return nil, s.Fault(path, "another token has the same value; give each its own")
+			return nil, s.Fault(path, message.New("token_repeated", "another token has the same value; give each its own"))
 		}
 		seen[secret] = true
 		if a.allowances[token.Name] == nil {

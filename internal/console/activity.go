@@ -75,7 +75,7 @@ func sightingOf(seen activity.Entry) sighting {
 func failuresIn(err error) (failures []failure) {
 	for _, part := range chain.Each(err) {
 		if f, ok := errors.AsType[*chain.Failure](part); ok {
-			failures = append(failures, failure{f.Describer, f.Cause, f.Remedy})
+			failures = append(failures, failure{f.Describer, f.Cause.Text, f.Remedy.Text})
 		} else {
 			failures = append(failures, failure{Cause: part.Error()})
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/proxy/wire"
+	"github.com/dsh-vision/dsh-vision/settings"
 )
 
 // AnalyzePath takes an AnalyzeRequest and gives an AnalyzeReply.
@@ -33,12 +34,15 @@ func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	for i, image := range request.Images {
-		input := analyze.Input{Name: fmt.Sprintf("image %d", i+1)}
+		var input analyze.Input
+		if len(request.Images) > 1 {
+			input.Name = fmt.Sprintf("images[%d]", i)
+		}
 		var err error
 		if id := string(image[1:max(1, min(len(image)-1, 64))]); describe.IsID(id) {
 			input.Name = id
 		} else if input.Data, err = wire.Payload(image).Decode([]byte{}); err != nil || image[0] != '"' {
-			fail(w, http.StatusBadRequest, fmt.Errorf("%s is neither an id, base64 nor a data URL", input.Name))
+			fail(w, http.StatusBadRequest, fmt.Errorf("images[%d] is neither an id, base64 nor a data URL", i))
 			return
 		}
 		request.Inputs = append(request.Inputs, input)
@@ -54,6 +58,28 @@ func (c *console) analyze(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	reply(w, http.StatusOK, AnalyzeReply{results})
+}
+
+type scanOptions struct {
+	// Describers has the names that a query may give.
+	Describers []string `json:"describers"`
+	MaxFiles   int      `json:"maxFiles"`
+	// These are in bytes. MaxBody is for the files of one query, in base64.
+	MaxFile int64 `json:"maxFile"`
+	MaxBody int64 `json:"maxBody"`
+}
+
+func (c *console) scanOptions(w http.ResponseWriter, r *http.Request) {
+	snapshot := c.App.Current()
+	limits := snapshot.Settings.Limits
+	options := scanOptions{Describers: []string{}, MaxFiles: analyze.MaxInputs, MaxFile: int64(limits.File), MaxBody: int64(limits.Body)}
+	if !snapshot.Chain.RoutePlan("").Specified {
+		for _, d := range nameable(r.Context(), snapshot) {
+			options.Describers = append(options.Describers, d.Name)
+		}
+		options.Describers = append(options.Describers, settings.OCRModel)
+	}
+	reply(w, http.StatusOK, options)
 }
 
 const linesType = "application/x-ndjson"

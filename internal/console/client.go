@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/analyze"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
@@ -32,22 +33,29 @@ func Analyze(ctx context.Context, listen string, query analyze.Query) ([]analyze
 		request.Images = append(request.Images, encoded)
 	}
 	var answer AnalyzeReply
-	err := post(ctx, listen, AnalyzePath, request, &answer)
+	err := call(ctx, http.MethodPost, listen, AnalyzePath, request, &answer)
 	return answer.Results, err
 }
 
 // Examine has the server that listens on an address run the doctor's checks.
 func Examine(ctx context.Context, listen string) (report doctor.Report, err error) {
-	err = post(ctx, listen, doctorPath, struct{}{}, &report)
+	err = call(ctx, http.MethodPost, listen, doctorPath, struct{}{}, &report)
 	return report, err
 }
 
-func post(ctx context.Context, listen, path string, question, answer any) error {
+// Routes asks the server that listens on an address where the next image goes.
+func Routes(ctx context.Context, listen string) ([]describe.Outlook, error) {
+	var answer routesReply
+	err := call(ctx, http.MethodGet, listen, routesPath, nil, &answer)
+	return answer.Routes, err
+}
+
+func call(ctx context.Context, method, listen, path string, question, answer any) error {
 	body, err := json.Marshal(question)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, daemon.URL(listen)+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, daemon.URL(listen)+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -61,7 +69,7 @@ func post(ctx context.Context, listen, path string, question, answer any) error 
 	if response.StatusCode != http.StatusOK {
 		var failed ErrorReply
 		_ = json.NewDecoder(response.Body).Decode(&failed) // the status will do
-		return errors.New(cmp.Or(failed.Error.Message, "the server answered "+response.Status))
+		return errors.New(cmp.Or(failed.Error.Text, "the server answered "+response.Status))
 	}
 	if err := json.NewDecoder(response.Body).Decode(answer); err != nil {
 		return fmt.Errorf("read the reply of the server on %s: %w", listen, err)

@@ -15,8 +15,10 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/console/draft"
 	"github.com/dsh-vision/dsh-vision/internal/daemon"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const (
@@ -53,12 +55,17 @@ func New(options Options) http.Handler {
 
 	api := router.With(c.untilStopping)
 	api.Get(apiPath+"status", c.status)
+	api.Get(routesPath, c.routes)
 	api.Post(doctorPath, c.examine)
 	api.Get(apiPath+"settings", c.settings)
 	api.Patch(apiPath+"settings", c.save)
 	api.Post(apiPath+"test", c.test)
+	api.Post(apiPath+"check", c.check)
+	api.Get(apiPath+"scan", c.scanOptions)
+	api.Get(apiPath+"work", c.work)
 	api.Get(apiPath+"activity", c.activity)
 	image := api.With(needsID)
+	image.Delete(apiPath+"work/{id}", c.cancel)
 	image.Get(apiPath+"images/{id}", c.thumbnail)
 	image.Post(apiPath+"images/{id}/describe", c.describeAgain)
 	image.Delete(apiPath+"images/{id}", c.forget)
@@ -102,12 +109,14 @@ func (c *console) untilStopping(next http.Handler) http.Handler {
 // ErrorReply is the body of every error of the API.
 type ErrorReply struct {
 	Error struct {
-		Message string `json:"message"`
+		message.Message
+		*draft.Invalid
 	} `json:"error"`
 }
 
 func errorReply(err error) (body ErrorReply) {
-	body.Error.Message = err.Error()
+	body.Error.Message = message.Of(err)
+	body.Error.Invalid, _ = errors.AsType[*draft.Invalid](err)
 	return body
 }
 
@@ -118,7 +127,7 @@ func decode(w http.ResponseWriter, r *http.Request, limit int64, into any, examp
 	err := decoder.Decode(into)
 	switch {
 	case errors.As(err, new(*http.MaxBytesError)):
-		fail(w, http.StatusRequestEntityTooLarge, fmt.Errorf("the body is larger than %s; send less at a time", humanize.IBytes(uint64(limit))))
+		fail(w, http.StatusRequestEntityTooLarge, message.Errorf("body_too_large", "the body is larger than %s; send less at a time", humanize.IBytes(uint64(limit))))
 	case err != nil:
 		fail(w, http.StatusBadRequest, fmt.Errorf("the body must be JSON such as %s: %w", example, err))
 	}
@@ -147,7 +156,7 @@ func fail(w http.ResponseWriter, status int, err error) {
 func failToDescribe(w http.ResponseWriter, err error) {
 	switch {
 	case errors.Is(err, context.Canceled):
-		fail(w, http.StatusServiceUnavailable, errors.New("the server is stopping; try again when it is back"))
+		fail(w, http.StatusServiceUnavailable, message.Errorf("server_stopping", "the server is stopping; try again when it is back"))
 	case describe.IsUnanswered(err):
 		fail(w, http.StatusBadGateway, err)
 	default:

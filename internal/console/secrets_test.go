@@ -66,7 +66,7 @@ func TestAnEnteredKeyIsTheOneThatIsSent(t *testing.T) {
 	if r.key(name) != "sk-c" {
 		t.Errorf("%s holds %q", name, r.key(name))
 	}
-	if r.change(`"source":"ocr"`); r.key(name) != "" {
+	if r.change(`"describers":[{"api":"ollama"}]`); r.key(name) != "" {
 		t.Error("the key outlived its describer")
 	}
 }

@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/http"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/app"
 	"github.com/dsh-vision/dsh-vision/internal/catalog"
 	"github.com/dsh-vision/dsh-vision/internal/console/draft"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -25,6 +25,8 @@ type settingsReply struct {
 	Language   string            `json:"language"`
 	Source     draft.Source      `json:"source"`
 	Describers []describerView   `json:"describers"`
+	// DescribersOff is the list while another source is chosen.
+	DescribersOff []describerView `json:"describersOff"`
 
 	// What a change can choose from.
 	OfDSH   []describerView `json:"ofDSH"`
@@ -44,15 +46,17 @@ type describerView struct {
 	Model     string `json:"model"`
 	APIKeyEnv string `json:"apiKeyEnv"`
 	// KeySource is empty if the key is not set.
-	KeySource  string `json:"keySource"`
-	HasHeaders bool   `json:"hasHeaders,omitempty"`
+	KeySource        string          `json:"keySource"`
+	KeySourceMessage message.Message `json:"keySourceMessage,omitzero"`
+	HasHeaders       bool            `json:"hasHeaders,omitempty"`
 }
 
 func viewOf(saved *draft.Saved, d settings.Describer, built chain.Describer) describerView {
+	source := saved.KeySource(d)
 	return describerView{
 		Name: d.Name, DSH: d.DSH, Preset: d.Preset, HasHeaders: len(d.Headers) > 0,
 		API: built.Config.API, BaseURL: draft.Shown(built.Config.BaseURL), Model: built.Config.Model,
-		APIKeyEnv: built.KeyName, KeySource: saved.KeySource(d),
+		APIKeyEnv: built.KeyName, KeySource: source.Text, KeySourceMessage: source,
 	}
 }
 
@@ -71,7 +75,8 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 	}
 	body := settingsReply{
 		File: c.App.Sources.File(), Revision: saved.Revision, Fixed: map[string]string{},
-		Mode: s.Mode, Model: s.Model, Depth: s.Depth, Language: s.Language, Source: draft.SourceOf(s), Describers: views(s.Describers),
+		Mode: s.Mode, Model: s.Model, Depth: s.Depth, Language: s.Language, Source: draft.SourceOf(s),
+		Describers: views(s.Describers), DescribersOff: views(saved.Off()),
 		OfDSH: []describerView{}, Found: views(found(r.Context(), snapshot)), Presets: presets(saved), APIs: catalog.APIs,
 	}
 	for _, built := range snapshot.DSHDescribers() {
@@ -97,9 +102,10 @@ func found(ctx context.Context, snapshot *app.Snapshot) (models []settings.Descr
 
 func presets(saved *draft.Saved) (views []describerView) {
 	add := func(label string, d settings.Describer) {
+		source := saved.KeySource(d)
 		views = append(views, describerView{
 			Name: d.Name, Label: label, Preset: d.Preset, API: d.API, BaseURL: d.BaseURL, Model: d.Model,
-			APIKeyEnv: d.APIKeyEnv, KeySource: saved.KeySource(d),
+			APIKeyEnv: d.APIKeyEnv, KeySource: source.Text, KeySourceMessage: source,
 		})
 	}
 	for _, p := range catalog.Presets {
@@ -115,7 +121,7 @@ func presets(saved *draft.Saved) (views []describerView) {
 func (c *console) readSettings(w http.ResponseWriter) (*draft.Saved, bool) {
 	saved, err := draft.Read(c.App)
 	if err != nil {
-		fail(w, http.StatusConflict, fmt.Errorf("the settings do not load, so they must be corrected by hand first: %w", err))
+		fail(w, http.StatusConflict, message.Errorf("settings_broken", "the settings do not load, so they must be corrected by hand first: %w", err))
 	}
 	return saved, err == nil
 }
@@ -136,7 +142,7 @@ func (c *console) save(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if err := c.App.Reload(); err != nil {
-		fail(w, http.StatusInternalServerError, fmt.Errorf("the change is saved, but is not in force: %w", err))
+		fail(w, http.StatusInternalServerError, message.Errorf("saved_not_in_force", "the change is saved, but is not in force: %w", err))
 		return
 	}
 	c.settings(w, r)

@@ -5,12 +5,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/activity"
 	"github.com/dsh-vision/dsh-vision/internal/doctor"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
-const doctorPath = apiPath + "doctor"
+const (
+	doctorPath = apiPath + "doctor"
+	routesPath = apiPath + "routes"
+)
 
 type statusReply struct {
 	doctor.Report
@@ -24,6 +28,14 @@ type statusReply struct {
 
 func (c *console) status(w http.ResponseWriter, r *http.Request) {
 	c.report(w, r, c.doctor.Look(r.Context()))
+}
+
+type routesReply struct {
+	Routes []describe.Outlook `json:"routes"`
+}
+
+func (c *console) routes(w http.ResponseWriter, r *http.Request) {
+	replyUnlessStopped(w, r, routesReply{c.App.Outlooks(r.Context())})
 }
 
 func (c *console) examine(w http.ResponseWriter, r *http.Request) {

@@ -2,87 +2,139 @@ package console
 
 import (
 	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
-func phrasebook(t *testing.T, name string) (book map[string]string) {
+var blank = regexp.MustCompile(`%[a-z1-9]`)
+
+// checkPhrasebook wants a translation for each key, with as many blanks as its English has, and for no other.
+func checkPhrasebook(t *testing.T, name string, english map[string]string) {
 	t.Helper()
-	text, err := web.ReadFile("web/zh/" + name + ".json")
+	var book map[string]string
+	text, err := web.ReadFile("web/zh/" + name)
 	if err == nil {
 		err = json.Unmarshal(text, &book)
 	}
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || len(english) == 0 {
+		t.Fatalf("%d phrases were found; %v", len(english), err)
 	}
-	for english, chinese := range book {
-		if strings.Count(english, "%") != strings.Count(chinese, "%") {
-			t.Errorf("%q and %q differ in their blanks", english, chinese)
+	for key, format := range english {
+		switch chinese, ok := book[key]; {
+		case !ok:
+			t.Errorf("zh/%s lacks %q: %q", name, key, format)
+		case len(blank.FindAllString(format, -1)) != len(blank.FindAllString(chinese, -1)):
+			t.Errorf("%q and %q differ in their blanks", format, chinese)
 		}
 	}
-	return book
-}
-
-// sourceOf joins the files below a folder that match a pattern, with every verb of a format as %s.
-func sourceOf(t *testing.T, folder, pattern string) string {
-	t.Helper()
-	var all []byte
-	err := filepath.WalkDir(testenv.Path(folder), func(path string, entry fs.DirEntry, err error) error {
-		if matches, _ := filepath.Match(pattern, filepath.Base(path)); err != nil || !matches || strings.HasSuffix(entry.Name(), "_test.go") {
-			return err
+	for key := range book {
+		if english[key] == "" {
+			t.Errorf("zh/%s has %q, which is never said", name, key)
 		}
-		text, err := os.ReadFile(path)
-		all = append(all, text...)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
-	return regexp.MustCompile(`%[dvw]`).ReplaceAllString(string(all), "%s")
 }
 
 func TestThePagesWordsAreAllTranslated(t *testing.T) {
-	book, used := phrasebook(t, "page"), map[string]bool{}
-	for _, call := range regexp.MustCompile(`\bt\("([^"]+)"`).FindAllStringSubmatch(sourceOf(t, "internal/console/web", "*.js"), -1) {
-		if used[call[1]] = true; book[call[1]] == "" {
-			t.Errorf("zh/page.json lacks %q", call[1])
+	scripts, _ := fs.Glob(web, "web/js/*.js")
+	english := map[string]string{}
+	for _, script := range scripts {
+		source, _ := web.ReadFile(script)
+		for _, call := range regexp.MustCompile(`\bt\("([^"]+)"`).FindAllSubmatch(source, -1) {
+			english[string(call[1])] = string(call[1])
 		}
 	}
-	for english := range book {
-		if !used[english] {
-			t.Errorf("zh/page.json has %q, which the page does not say", english)
-		}
-	}
+	checkPhrasebook(t, "page.json", english)
 }
 
-func TestTheDoctorsWordsAreAllTranslated(t *testing.T) {
-	book := phrasebook(t, "server")
-	// What only the command says is never on the page.
-	source := strings.Replace(sourceOf(t, "internal/doctor", "*.go"), sourceOf(t, "internal/doctor", "command.go"), "", 1)
-	for _, call := range regexp.MustCompile(`(?:found\(\w+, |remedy\(| = )"([A-Z][a-z][^"]+|DSH[^"]+|%s [^"]+)"`).FindAllStringSubmatch(source, -1) {
-		if book[call[1]] == "" {
-			t.Errorf("zh/server.json lacks %q", call[1])
-		}
-	}
-}
-
-func TestTheServerStillSaysWhatIsTranslated(t *testing.T) {
-	var sources []string
-	for _, folder := range []string{"cache", "describe", "internal", "ocr", "settings"} {
-		sources = append(sources, sourceOf(t, folder, "*.go"))
-	}
-	source := strings.Join(sources, "")
-	for english := range phrasebook(t, "server") {
-		for piece := range strings.SplitSeq(english, "%s") {
-			if !strings.Contains(source, piece) {
-				t.Errorf("zh/server.json has %q, which the server no longer says", english)
+func TestTheServersCodesAreAllTranslated(t *testing.T) {
+	nodes := productSource(t)
+	// A message is made by a call to any function that takes a code and a format.
+	codeAt := map[string]int{}
+	for _, node := range nodes {
+		if function, ok := node.(*ast.FuncDecl); ok {
+			var names []string
+			for _, field := range function.Type.Params.List {
+				for _, name := range field.Names {
+					names = append(names, name.Name)
+				}
+			}
+			if at := slices.Index(names, "code"); at >= 0 && slices.Contains(names, "format") {
+				codeAt[function.Name.Name] = at
 			}
 		}
 	}
+	english := map[string]string{}
+	for _, node := range nodes {
+		call, ok := node.(*ast.CallExpr)
+		if !ok {
+			continue
+		}
+		at, makesMessage := codeAt[calledName(call)]
+		if !makesMessage || len(call.Args) < at+2 || constantText(call.Args[at]) == "" { // or else it passes its own code on
+			continue
+		}
+		code, format := constantText(call.Args[at]), constantText(call.Args[at+1])
+		if other, used := english[code]; used && other != format || format == "" {
+			t.Errorf("the code %s stands for %q and for %q", code, other, format)
+		}
+		english[code] = format
+	}
+	checkPhrasebook(t, "server.json", english)
+}
+
+// productSource returns every node of the product's Go files.
+func productSource(t *testing.T) (nodes []ast.Node) {
+	for _, folder := range []string{"cache", "describe", "internal", "ocr", "proxy", "settings"} {
+		err := filepath.WalkDir(testenv.Path(folder), func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+			if err == nil {
+				nodes = slices.AppendSeq(nodes, ast.Preorder(file))
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return nodes
+}
+
+// calledName is empty for a New or an Errorf of another package than message.
+func calledName(call *ast.CallExpr) string {
+	switch called := call.Fun.(type) {
+	case *ast.Ident:
+		if !called.IsExported() {
+			return called.Name
+		}
+	case *ast.SelectorExpr:
+		if from, _ := called.X.(*ast.Ident); !called.Sel.IsExported() || from.String() == "message" {
+			return called.Sel.Name
+		}
+	}
+	return ""
+}
+
+// constantText returns the value of string literals that are added together, or "".
+func constantText(expression ast.Expr) string {
+	switch expression := expression.(type) {
+	case *ast.BinaryExpr:
+		return constantText(expression.X) + constantText(expression.Y)
+	case *ast.BasicLit:
+		text, _ := strconv.Unquote(expression.Value)
+		return text
+	}
+	return ""
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	dshagent "github.com/dsh-vision/dsh-vision/internal/agents/dsh"
 	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 	"github.com/dsh-vision/dsh-vision/proxy"
 	"github.com/dsh-vision/dsh-vision/settings"
@@ -62,7 +63,8 @@ func (s Sources) Describer(d settings.Describer) chain.Describer {
 			}
 		}
 	}
-	return chain.Describer{Name: d.Name, Origin: chain.FromDSH, Unusable: chain.Misconfigured(d.Name, "DSH has no model "+d.DSH, "Add it to DSH, or correct the name")}
+	missing := chain.Misconfigured(d.Name, message.New("dsh_lacks_model", "DSH has no model %s", d.DSH), message.New("add_to_dsh", "Add it to DSH, or correct the name"))
+	return chain.Describer{Name: d.Name, Origin: chain.FromDSH, Unusable: missing}
 }
 
 // ofDSH is a model of DSH's at its real address, with any settings of its own.
@@ -77,11 +79,14 @@ func (s Sources) ofDSH(provider dsh.Provider, model dsh.Model, d settings.Descri
 	built := s.ready(d, chain.FromDSH)
 	switch {
 	case d.BaseURL == "" || s.Settings.IsOwnAddress(d.BaseURL):
-		built.Unusable = chain.Misconfigured(d.Name, "its real address is not known", "Add it under describers, with its baseURL")
+		built.Unusable = chain.Misconfigured(d.Name,
+			message.New("address_unknown", "its real address is not known"), message.New("add_with_address", "Add it under describers, with its baseURL"))
 	case !model.Sees:
-		built.Unusable = chain.Misconfigured(d.Name, "it is a text-only model", "Choose a model that takes images")
+		built.Unusable = chain.Misconfigured(d.Name,
+			message.New("model_text_only", "it is a text-only model"), message.New("choose_seeing_model", "Choose a model that takes images"))
 	case d.API == "":
-		built.Unusable = chain.Misconfigured(d.Name, "DSH reaches it by a protocol that no describer speaks", "Add it under describers, with its api")
+		built.Unusable = chain.Misconfigured(d.Name,
+			message.New("protocol_unknown", "DSH reaches it by a protocol that no describer speaks"), message.New("add_with_api", "Add it under describers, with its api"))
 	}
 	return built
 }

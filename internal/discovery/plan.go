@@ -1,7 +1,6 @@
 package discovery
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -30,7 +29,7 @@ func (s Sources) Explain(ctx context.Context, plan chain.Plan, ocrEngine string)
 		}
 	}
 	if plan.Discovers {
-		for route, d := range s.OfRoutes() {
+		for route, d := range s.ofRoutes() {
 			lines = append(lines, fmt.Sprintf("%s at %s, with the caller's key, for the route %q", d.Name, d.Address(), route))
 		}
 	}
@@ -43,9 +42,8 @@ func (s Sources) Explain(ctx context.Context, plan chain.Plan, ocrEngine string)
 
 // ExplainRoute is Explain for the requests on one route. It also reports whether
 // no vision model was found for them, where one was looked for.
-func (s Sources) ExplainRoute(ctx context.Context, describers *chain.Chain, name, ocrEngine string) (lines []string, noneFound bool) {
-	upstream := s.Settings.Routes[name].Upstream
-	plan := describers.Plan(chain.Caller{Route: name, Upstream: upstream, Provider: backend.Config{BaseURL: upstream}})
+func ExplainRoute(ctx context.Context, describers *chain.Chain, name, ocrEngine string) (lines []string, noneFound bool) {
+	plan := describers.RoutePlan(name)
 	models := plan.Models(ctx)
 	for i, d := range models {
 		switch {
@@ -65,13 +63,13 @@ func explain(d chain.Describer) string {
 	if d.Unusable != nil {
 		return fmt.Sprintf("%s, which will fail: %s. %s.", d.Name, d.Unusable.Cause, d.Unusable.Remedy)
 	}
-	return d.Name + " at " + cmp.Or(d.Address(), d.Config.API)
+	return d.Name + " at " + d.Place()
 }
 
 func explainOCR(engine string) string { return engine + " OCR, on this machine" }
 
-// OfRoutes yields each route's name with the models that only its requests can reach.
-func (s Sources) OfRoutes() iter.Seq2[string, chain.Describer] {
+// ofRoutes yields each route's name with the models that only its requests can reach.
+func (s Sources) ofRoutes() iter.Seq2[string, chain.Describer] {
 	return func(yield func(string, chain.Describer) bool) {
 		for _, name := range slices.Sorted(maps.Keys(s.Settings.Routes)) {
 			route := s.Settings.Routes[name]

@@ -38,7 +38,7 @@ func (a agentCheck) topic() Topic {
 
 // mend adds the remedy of running setup.
 func (a agentCheck) mend(check Check) Check {
-	return check.remedy("Run `dsh-vision setup %s`", a.Name())
+	return check.remedy("run_setup", "Run `dsh-vision setup %s`", a.Name())
 }
 
 // checks has a check for each provider that matters, and one for the agent if
@@ -60,12 +60,12 @@ func (a agentCheck) checks(plan *agents.Plan) (checks []Check) {
 	program := agents.ProgramPath(a.sources.Home)
 	switch _, gone := os.Stat(program); {
 	case !connected && needed && !slices.ContainsFunc(checks, isFault):
-		checks = append(checks, a.mend(a.topic().found(a.unconnected, "%s is not connected, so its text-only models cannot take images", a.Title())))
+		checks = append(checks, a.mend(a.topic().found(a.unconnected, "agent_unconnected", "%s is not connected, so its text-only models cannot take images", a.Title())))
 	case a.Recorded() == nil || !connected:
 	case gone != nil:
-		checks = append(checks, a.mend(a.topic().found(Fault, "%s cannot start the server, because %s is gone", a.Title(), program)))
+		checks = append(checks, a.mend(a.topic().found(Fault, "program_gone", "%s cannot start the server, because %s is gone", a.Title(), program)))
 	case !plan.StartsServer:
-		checks = append(checks, a.mend(a.topic().found(Fault, "%s no longer has the tool, which is what starts the server", a.Title())))
+		checks = append(checks, a.mend(a.topic().found(Fault, "tool_gone", "%s no longer has the tool, which is what starts the server", a.Title())))
 	}
 	return checks
 }
@@ -79,26 +79,26 @@ func (a agentCheck) checkProvider(outcome agents.Outcome, othersConnected bool) 
 	route, exists := a.settings.Routes[now.Route]
 	switch {
 	case now.Route != "" && !exists:
-		return []Check{a.mend(topic.found(Fault, "Points at the route %s, which does not exist", now.Route))}
+		return []Check{a.mend(topic.found(Fault, "route_gone", "Points at the route %s, which does not exist", now.Route))}
 	case now.Route != "":
-	case outcome.NoNeed != "" && topic == Agents:
-		return []Check{topic.found(Note, "Left alone by setup: %s", outcome.NoNeed)}
-	case outcome.Obstacle != "":
-		return []Check{topic.found(Warning, "Left alone by setup: %s", outcome.Obstacle).remedy("Do that, and run `dsh-vision setup %s`", a.Name())}
+	case outcome.NoNeed != nil && topic == Agents:
+		return []Check{topic.found(Note, "left_alone", "Left alone by setup: %s", outcome.NoNeed)}
+	case outcome.Obstacle != nil:
+		return []Check{topic.found(Warning, "left_alone", "Left alone by setup: %s", outcome.Obstacle).remedy("then_run_setup", "Do that, and run `dsh-vision setup %s`", a.Name())}
 	case now.Bypassed:
-		return []Check{a.mend(topic.found(Fault, "Bypasses the proxy, so images go straight to %s", outcome.Upstream))}
+		return []Check{a.mend(topic.found(Fault, "proxy_bypassed", "Bypasses the proxy, so images go straight to %s", outcome.Upstream))}
 	case outcome.Route != "" && othersConnected:
-		return []Check{a.mend(topic.found(Warning, "Not connected, so its text-only models cannot take images"))}
+		return []Check{a.mend(topic.found(Warning, "provider_unconnected", "Not connected, so its text-only models cannot take images"))}
 	default:
 		return nil
 	}
 	upstream, _, _ := strings.Cut(route.Upstream, "?")
-	checks := []Check{topic.found(OK, "Connected, and passed on to %s", upstream)}
+	checks := []Check{topic.found(OK, "connected", "Connected, and passed on to %s", upstream)}
 	if len(now.Undeclared) > 0 {
-		checks = append(checks, a.mend(topic.found(Warning, "%s still refuses images for %s", a.Title(), agents.SomeOf(now.Undeclared))))
+		checks = append(checks, a.mend(topic.found(Warning, "still_refuses", "%s still refuses images for %s", a.Title(), agents.SomeOf(now.Undeclared))))
 	}
 	if len(now.Hidden) > 0 {
-		checks = append(checks, a.mend(topic.found(Warning, "The list that setup wrote hides these models of DSH's: %s", agents.SomeOf(now.Hidden))))
+		checks = append(checks, a.mend(topic.found(Warning, "models_hidden", "The list that setup wrote hides these models of DSH's: %s", agents.SomeOf(now.Hidden))))
 	}
 	return checks
 }
@@ -116,7 +116,7 @@ func checkOthers[A agents.Agent](ctx context.Context, others []A, sources settin
 		if agent.Recorded() != nil {
 			level = Fault
 		}
-		checks = append(checks, Agents.found(level, "Its files cannot be read: %s", err).about(agent.Title()).remedy("Correct that file"))
+		checks = append(checks, Agents.found(level, "agent_files_unreadable", "Its files cannot be read: %s", err).about(agent.Title()).remedy("correct_file", "Correct that file"))
 	}
 	return checks
 }

@@ -19,7 +19,6 @@ type Doctor struct {
 	// What takes a process or a call to find out is kept for the next Look.
 	dshVersion memo[string, string]
 	ocrStatus  memo[*ocr.Reader, []Check]
-	trials     trials
 }
 
 // New returns the doctor of an app.
@@ -42,16 +41,20 @@ func (d *Doctor) Examine(ctx context.Context) Report {
 
 func (d *Doctor) report(ctx context.Context, thorough bool) Report {
 	snapshot := d.app.Current()
-	var ofAgents, ofDescribers, ofOCR []Check
+	var ofAgents, ofOCR []Check
 	var slow sync.WaitGroup
 	slow.Go(func() {
 		ofAgents = d.checkAgents(ctx, snapshot, thorough)
 	})
-	slow.Go(func() { ofDescribers = d.checkDescribers(ctx, snapshot, thorough) })
 	slow.Go(func() { ofOCR = d.checkOCR(ctx, snapshot, thorough) })
+	if thorough {
+		testDescribers(ctx, snapshot)
+	}
 	slow.Wait()
+	routes := d.app.Outlooks(ctx)
 	return Report{
-		Checks:  slices.Concat(d.checkSettings(snapshot), ofAgents, checkKeys(snapshot), ofDescribers, ofOCR, []Check{d.checkStore(ctx, snapshot)}),
+		Checks:  slices.Concat(d.checkSettings(snapshot), ofAgents, checkKeys(snapshot), checkDescribers(snapshot, routes), ofOCR, []Check{d.checkStore(ctx, snapshot)}),
+		Routes:  routes,
 		Origins: originsOf(snapshot.Settings),
 	}
 }

@@ -82,7 +82,7 @@ func TestOnlyAnExaminationAsksTheDescribers(t *testing.T) {
 	expect(t, d.Look(t.Context()), Note, "sighted: Not asked yet")
 	for _, report := range []Report{d.Examine(t.Context()), d.Look(t.Context())} {
 		expect(t, report, OK, "sighted: Read the test image")
-		expect(t, report, Fault, "blind: Answered, but did not read")
+		expect(t, report, Fault, "blind: Failed: it answered, but did not read")
 		expect(t, report, Fault, "denied: Failed: HTTP 401")
 		expect(t, report, OK, "Read the test image, with eng")
 	}

@@ -41,7 +41,7 @@ func checkListings(ctx context.Context, snapshot *app.Snapshot, outcomes []agent
 		asked = append(asked, outcome.Upstream)
 		var found []Check
 		if listed, err := fetchListing(ctx, outcome.Upstream, key); err != nil {
-			found = []Check{DSH.found(Note, "The provider's list of models could not be read: %s", err)}
+			found = []Check{DSH.found(Note, "listing_unread", "The provider's list of models could not be read: %s", err)}
 		} else {
 			found = compareListing(outcome, snapshot.Settings.Routes[outcome.Route], listed)
 		}
@@ -67,19 +67,19 @@ func compareListing(outcome agents.Outcome, route settings.Route, listed []gjson
 		}
 	}
 	if len(added) > 0 {
-		checks = append(checks, DSH.found(Warning, "The provider has models that DSH's list lacks: %s", agents.SomeOf(added)).
-			remedy("To use one, add it to the provider's models in DSH, and run `dsh-vision setup` again"))
+		checks = append(checks, DSH.found(Warning, "listing_has_more", "The provider has models that DSH's list lacks: %s", agents.SomeOf(added)).
+			remedy("add_listed_model", "To use one, add it to the provider's models in DSH, and run `dsh-vision setup` again"))
 	}
 	if len(gone) > 0 {
-		checks = append(checks, DSH.found(Warning, "The provider does not list these models of DSH's: %s", agents.SomeOf(gone)).
-			remedy("If they fail, take them out of the provider's models in DSH"))
+		checks = append(checks, DSH.found(Warning, "listing_has_fewer", "The provider does not list these models of DSH's: %s", agents.SomeOf(gone)).
+			remedy("remove_unlisted_models", "If they fail, take them out of the provider's models in DSH"))
 	}
 	if len(seeing) > 0 {
-		checks = append(checks, DSH.found(Warning, "These models get descriptions, but the provider says that they see: %s", agents.SomeOf(seeing)).
-			remedy("Add them to `sees` of the route %s", outcome.Route))
+		checks = append(checks, DSH.found(Warning, "listing_says_seeing", "These models get descriptions, but the provider says that they see: %s", agents.SomeOf(seeing)).
+			remedy("add_to_sees", "Add them to `sees` of the route %s", outcome.Route))
 	}
 	if checks == nil {
-		return []Check{DSH.found(OK, "DSH's list of models agrees with the provider's")}
+		return []Check{DSH.found(OK, "listing_agrees", "DSH's list of models agrees with the provider's")}
 	}
 	return checks
 }

@@ -36,29 +36,29 @@ func checkOCR(ctx context.Context, reader *ocr.Reader, s *settings.Settings, tho
 
 	status, err := reader.Status(ctx)
 	if err != nil {
-		return []Check{OCR.found(broken, "%s", err).about(status.Engine + " OCR").remedy("Do that, or choose another `ocr.engine`")}
+		return []Check{OCR.failed(broken, err).about(status.Engine+" OCR").remedy("or_other_engine", "Do that, or choose another `ocr.engine`")}
 	}
 	name, languages := strings.TrimSpace(status.Engine+" OCR "+status.Version), strings.Join(status.Languages, ", ")
-	check := OCR.found(OK, "Installed, with %s", languages)
+	check := OCR.found(OK, "ocr_installed", "Installed, with %s", languages)
 	if thorough {
 		switch reading, err := reader.Read(ctx, picture.Sample(chain.SampleText)); {
 		case err != nil:
-			check = OCR.found(broken, "Failed: %s", err).remedy("Install it again, or choose another `ocr.engine`")
-		case !showsSample(reading):
-			check = OCR.found(lacking, "Misread the test image, with %s", languages).remedy("Add `eng` to `ocr.languages`")
+			check = OCR.found(broken, "check_failed", "Failed: %s", err).remedy("reinstall_ocr", "Install it again, or choose another `ocr.engine`")
+		case !chain.ShowsSample(reading):
+			check = OCR.found(lacking, "ocr_misread", "Misread the test image, with %s", languages).remedy("add_english", "Add `eng` to `ocr.languages`")
 		default:
-			check = OCR.found(OK, "Read the test image, with %s", languages)
+			check = OCR.found(OK, "ocr_read", "Read the test image, with %s", languages)
 		}
 	}
 	checks := []Check{check.about(name)}
 	if len(status.Missing) > 0 {
-		checks = append(checks, OCR.found(lacking, "Text in %s cannot be read", strings.Join(status.Missing, ", ")).remedy("Install it: %s", status.Remedy))
+		checks = append(checks, OCR.found(lacking, "language_unread", "Text in %s cannot be read", strings.Join(status.Missing, ", ")).remedy("install_it", "Install it: %s", status.Remedy))
 	}
 	if status.Bypassed != nil {
-		checks = append(checks, OCR.found(lacking, "Failed: %s", status.Bypassed).about("rapidocr OCR"))
+		checks = append(checks, OCR.found(lacking, "check_failed", "Failed: %s", status.Bypassed).about("rapidocr OCR"))
 	}
 	if status.Better != "" && lacking != Note {
-		checks = append(checks, OCR.found(Note, "RapidOCR reads photos, Chinese and Japanese better").remedy("Install it: %s", status.Better))
+		checks = append(checks, OCR.found(Note, "rapidocr_better", "RapidOCR reads photos, Chinese and Japanese better").remedy("install_it", "Install it: %s", status.Better))
 	}
 	return checks
 }

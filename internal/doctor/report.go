@@ -6,6 +6,11 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/dsh-vision/dsh-vision/describe"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Level says how much a check's finding matters.
@@ -52,11 +57,18 @@ type Check struct {
 	Address string `json:"address,omitempty"`
 	Text    string `json:"text"`
 	Remedy  string `json:"remedy,omitempty"`
+	// These are Text and Remedy with their codes.
+	TextMessage   message.Message `json:"textMessage"`
+	RemedyMessage message.Message `json:"remedyMessage,omitzero"`
 }
 
-// found words a check. The console's phrasebook translates by the format.
-func (t Topic) found(level Level, format string, args ...any) Check {
-	return Check{Topic: t, Level: level, Text: fmt.Sprintf(format, args...)}
+func (t Topic) found(level Level, code, format string, args ...any) Check {
+	return Check{Topic: t, Level: level}.withText(message.New(code, format, args...))
+}
+
+// failed is the check that says what an error says.
+func (t Topic) failed(level Level, err error) Check {
+	return Check{Topic: t, Level: level}.withText(message.Of(err))
 }
 
 func (c Check) about(subject string) Check {
@@ -64,8 +76,17 @@ func (c Check) about(subject string) Check {
 	return c
 }
 
-func (c Check) remedy(format string, args ...any) Check {
-	c.Remedy = fmt.Sprintf(format, args...)
+func (c Check) remedy(code, format string, args ...any) Check {
+	return c.withRemedy(message.New(code, format, args...))
+}
+
+func (c Check) withText(text message.Message) Check {
+	c.Text, c.TextMessage = text.Text, text
+	return c
+}
+
+func (c Check) withRemedy(remedy message.Message) Check {
+	c.Remedy, c.RemedyMessage = remedy.Text, remedy
 	return c
 }
 
@@ -78,6 +99,8 @@ type Origin struct {
 // Report is what the checks found.
 type Report struct {
 	Checks []Check `json:"checks"`
+	// Routes is empty if the settings do not load.
+	Routes []describe.Outlook `json:"routes"`
 	// Origins lists the settings that are not at their defaults.
 	Origins []Origin `json:"origins"`
 }
@@ -104,6 +127,12 @@ func (r Report) Print(out io.Writer) error {
 			check.print(&text)
 		}
 	}
+	if len(r.Routes) > 0 {
+		text.WriteString("\nWhere the next image goes\n")
+	}
+	for _, outlook := range r.Routes {
+		fmt.Fprintf(&text, "  %-9s%s\n", outlook.State, strings.Join(RouteLines(outlook), indent))
+	}
 	if len(r.Origins) > 0 {
 		text.WriteString("\nWhere settings come from (the rest are defaults)\n")
 	}
@@ -116,8 +145,26 @@ func (r Report) Print(out io.Writer) error {
 	return err
 }
 
+// RouteLines words an outlook for a terminal.
+func RouteLines(outlook describe.Outlook) []string {
+	subject := "The route " + outlook.Route
+	if outlook.Route == "" {
+		subject = "The commands and the tool"
+	}
+	lines := []string{fmt.Sprintf("%s: %s", subject, outlook.Summary), outlook.Reason.Text}
+	if fault := outlook.Fault; fault != nil {
+		when := ""
+		if !fault.At.IsZero() {
+			when = ", " + humanize.Time(fault.At)
+		}
+		lines = append(lines, fmt.Sprintf("Last fault%s: %s: %s", when, fault.Describer, fault.Cause), "-> "+fault.Remedy.Text)
+	}
+	return lines
+}
+
+const indent = "\n           "
+
 func (c Check) print(out io.Writer) {
-	const indent = "\n           "
 	label, line := string(c.Level), c.Text
 	if c.Level == Fault {
 		label = "FAULT"

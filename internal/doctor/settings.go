@@ -10,33 +10,34 @@ import (
 	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 func (d *Doctor) checkSettings(snapshot *app.Snapshot) []Check {
-	checks := []Check{Settings.found(OK, "The settings are valid, and the mode is %s", snapshot.Settings.Mode)}
+	checks := []Check{Settings.found(OK, "settings_valid", "The settings are valid, and the mode is %s", snapshot.Settings.Mode)}
 	if problem := d.app.Problem(); problem != nil {
 		checks = settingsFaults(problem)
 		for i := range checks {
-			checks[i] = checks[i].remedy("Correct it; until then the last good settings stay in force")
+			checks[i] = checks[i].remedy("correct_to_apply", "Correct it; until then the last good settings stay in force")
 		}
 	}
 	for _, setting := range snapshot.NeedsRestart {
-		checks = append(checks, Settings.found(Warning, "The new value of %s is not in force yet", setting).remedy(restart))
+		checks = append(checks, Settings.found(Warning, "needs_restart", "The new value of %s is not in force yet", setting).withRemedy(restart))
 	}
 	for _, key := range snapshot.Settings.Ignored {
-		checks = append(checks, Settings.found(Warning, "An unknown key is ignored: %s", key).remedy("Correct its spelling, unless it belongs to a plugin"))
+		checks = append(checks, Settings.found(Warning, "setting_ignored", "An unknown key is ignored: %s", key).remedy("correct_spelling", "Correct its spelling, unless it belongs to a plugin"))
 	}
 	return checks
 }
 
-const restart = "Run `dsh-vision stop`, then start DSH or `dsh-vision serve`"
+var restart = message.New("restart", "Run `dsh-vision stop`, then start your agent or `dsh-vision serve`")
 
 // settingsFaults has a check for each of the faults that an error joins.
 func settingsFaults(err error) (checks []Check) {
 	for _, fault := range chain.Each(err) {
-		checks = append(checks, Settings.found(Fault, "%s", fault).remedy("Correct it; the server cannot start until then"))
+		checks = append(checks, Settings.failed(Fault, fault).remedy("correct_to_start", "Correct it; the server cannot start until then"))
 	}
 	return checks
 }
@@ -59,24 +60,24 @@ func checkKeys(snapshot *app.Snapshot) (checks []Check) {
 		if name == "" || slices.ContainsFunc(checks, func(c Check) bool { return c.Subject == name }) {
 			return
 		}
-		if _, source := snapshot.Keys.Lookup(name); source != "" {
-			missing = Keys.found(OK, "Set, from %s", source)
+		if _, source := snapshot.Keys.Lookup(name); source.Text != "" {
+			missing = Keys.found(OK, "key_set", "Set, from %s", source)
 		}
 		checks = append(checks, missing.about(name))
 	}
 	s := snapshot.Settings
 	// A describer's own check is the fault, if the mode lets it be asked.
 	for _, d := range s.Describers {
-		add(snapshot.Describer(d).KeyName, Keys.found(Note, "Not set"))
+		add(snapshot.Describer(d).KeyName, Keys.found(Note, "key_unset", "Not set"))
 	}
 	for _, provider := range snapshot.DSH.Providers {
 		if slices.ContainsFunc(provider.Models, func(m dsh.Model) bool { return m.Sees }) && s.Describers == nil {
-			add(provider.APIKeyEnv, Keys.found(Note, "Not set, so the vision models of %s are passed over", provider.Name).remedy("Enter the key in DSH"))
+			add(provider.APIKeyEnv, Keys.found(Note, "dsh_key_unset", "Not set, so the vision models of %s are passed over", provider.Name).remedy("enter_key_in_dsh", "Enter the key in DSH"))
 		}
 	}
-	add(s.StorePasswordEnv, Keys.found(Note, "Not set"))
+	add(s.StorePasswordEnv, Keys.found(Note, "key_unset", "Not set"))
 	for _, token := range s.Tokens {
-		add(token.TokenEnv, Keys.found(Note, "Not set"))
+		add(token.TokenEnv, Keys.found(Note, "key_unset", "Not set"))
 	}
 	return checks
 }
@@ -87,7 +88,7 @@ func (d *Doctor) checkStore(ctx context.Context, snapshot *app.Snapshot) Check {
 		place = address.Scheme + "://" + address.Host
 	}
 	if err := d.app.Cache.Check(ctx); err != nil {
-		return Store.found(Fault, "%s is failing: %s", place, err).remedy(cache.Remedy)
+		return Store.found(Fault, "store_failing", "%s is failing: %s", place, err).withRemedy(cache.Remedy)
 	}
-	return Store.found(OK, "Descriptions are kept in %s", place)
+	return Store.found(OK, "store_works", "Descriptions are kept in %s", place)
 }

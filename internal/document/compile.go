@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,9 @@ import (
 	"time"
 
 	"github.com/tetratelabs/wazero"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
+	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
 // CompileCommand is a command line that calls Compile, or nil. Compiling takes
@@ -76,11 +80,12 @@ func (f firstFile) prepare(ctx context.Context) error {
 	input, _ := json.Marshal(f) // its fields are all plain
 	cmd := exec.CommandContext(ctx, CompileCommand[0], CompileCommand[1:]...)
 	cmd.Stdin = bytes.NewReader(input)
-	reason, err := cmd.Output()
-	if err == nil && len(reason) > 0 {
-		return unreadable("%s", reason)
+	output, err := cmd.Output()
+	if err != nil || len(output) == 0 {
+		return err
 	}
-	return err
+	var verdict picture.UnreadableError
+	return cmp.Or[error](json.Unmarshal(output, &verdict.Reason), &verdict)
 }
 
 // Compile is the other end of CompileCommand. It fills the cache folder, or else writes why the file is unreadable.
@@ -90,8 +95,7 @@ func Compile(ctx context.Context, input io.Reader, output io.Writer) error {
 		return err
 	}
 	if err := f.try(ctx); isUnreadable(err) {
-		_, err = io.WriteString(output, err.Error())
-		return err
+		return json.NewEncoder(output).Encode(message.Of(err))
 	}
 	debug.FreeOSMemory()
 	_, err := startCached(ctx, f.Options.CacheDir)

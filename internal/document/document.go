@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"runtime"
 	"sync"
 
 	"github.com/dsh-vision/dsh-vision/internal/budget"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/picture"
 )
 
@@ -39,10 +39,10 @@ var Memory = budget.New(256 << 20)
 
 const sandboxBytes = 96 << 20
 
-var errDamaged error = &picture.UnreadableError{Reason: "the PDF is damaged or cut short; download or export it again"}
+var errDamaged = unreadable("pdf_damaged", "the PDF is damaged or cut short; download or export it again")
 
-func unreadable(format string, args ...any) error {
-	return &picture.UnreadableError{Reason: fmt.Sprintf(format, args...)}
+func unreadable(code, format string, args ...any) error {
+	return &picture.UnreadableError{Reason: message.New(code, format, args...)}
 }
 
 func isUnreadable(err error) bool { return errors.As(err, new(*picture.UnreadableError)) }

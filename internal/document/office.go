@@ -16,6 +16,8 @@ import (
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // IsOffice reports whether data is a DOC, DOCX, PPT or PPTX file, even a
@@ -37,7 +39,7 @@ func identifyOffice(data []byte) (extension string, err error) {
 		archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 		if err != nil {
 			if slices.Contains([]string{".docx", ".pptx"}, mimetype.Detect(data).Extension()) {
-				return "", unreadable("the document is damaged or cut short; download or save it again")
+				return "", unreadable("document_damaged", "the document is damaged or cut short; download or save it again")
 			}
 			return "", nil
 		}
@@ -51,7 +53,7 @@ func identifyOffice(data []byte) (extension string, err error) {
 		}
 	case !bytes.HasPrefix(data, []byte(compoundFile)):
 	case hasStream("EncryptedPackage"), hasStream("EncryptedSummary"), isEncryptedDoc(data):
-		return "", unreadable("the document is encrypted; save a copy without its password")
+		return "", unreadable("document_encrypted", "the document is encrypted; save a copy without its password")
 	case hasStream("PowerPoint Document"):
 		return ".ppt", nil
 	case hasStream("WordDocument"):
@@ -91,7 +93,7 @@ func ToPDF(ctx context.Context, office []byte) ([]byte, error) {
 		return nil, err
 	}
 	if extension == "" {
-		return nil, unreadable("the file is not a Word or PowerPoint document; use DOC, DOCX, PPT or PPTX")
+		return nil, unreadable("not_a_document", "the file is not a Word or PowerPoint document; use DOC, DOCX, PPT or PPTX")
 	}
 	soffice, err := findLibreOffice()
 	if err != nil {
@@ -119,7 +121,7 @@ func ToPDF(ctx context.Context, office []byte) ([]byte, error) {
 	}
 	pdf, err := os.ReadFile(filepath.Join(dir, "document.pdf"))
 	if errors.Is(err, fs.ErrNotExist) { // LibreOffice exits with success even so
-		return nil, unreadable("LibreOffice could not open the document, which is damaged or needs Writer or Impress installed; save it as PDF")
+		return nil, unreadable("libreoffice_failed", "LibreOffice could not open the document, which is damaged or needs Writer or Impress installed; save it as PDF")
 	}
 	return pdf, err
 }
@@ -130,5 +132,5 @@ func findLibreOffice() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("reading Word and PowerPoint files needs LibreOffice, and soffice is not on PATH; install it, or save the file as PDF")
+	return "", message.Errorf("libreoffice_missing", "reading Word and PowerPoint files needs LibreOffice, and soffice is not on PATH; install it, or save the file as PDF")
 }

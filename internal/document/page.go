@@ -15,7 +15,7 @@ import (
 func (r *reader) read(number int, render bool) (Page, error) {
 	page := Page{Number: number, Of: r.pages}
 	if err := r.fill(&page, render); err != nil {
-		return Page{}, unreadable("page %d of the PDF is damaged or too complex; export it again, or choose other pages", number)
+		return Page{}, unreadable("page_damaged", "page %d of the PDF is damaged or too complex; export it again, or choose other pages", number)
 	}
 	return page, nil
 }

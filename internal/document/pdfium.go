@@ -70,7 +70,7 @@ func (s sandbox) open(ctx context.Context, pdf []byte) (*reader, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, pdferrors.ErrPassword), errors.Is(err, pdferrors.ErrSecurity):
-		return nil, unreadable("the PDF is encrypted; save a copy without its password")
+		return nil, unreadable("pdf_encrypted", "the PDF is encrypted; save a copy without its password")
 	case err != nil:
 		return nil, errDamaged
 	}

@@ -44,18 +44,18 @@ func (o Options) choose(count int) ([]int, error) {
 	limit := cmp.Or(o.MaxPages, 200)
 	for _, page := range o.Pages {
 		if page < 1 || page > count {
-			return nil, unreadable("the PDF has no page %d; choose from pages 1 to %d", page, count)
+			return nil, unreadable("no_such_page", "the PDF has no page %d; choose from pages 1 to %d", page, count)
 		}
 	}
 	switch {
 	case len(o.Pages) > limit:
-		return nil, unreadable("%d pages are chosen, past the limit of %d; choose fewer", len(o.Pages), limit)
+		return nil, unreadable("too_many_chosen_pages", "%d pages are chosen, past the limit of %d; choose fewer", len(o.Pages), limit)
 	case len(o.Pages) > 0:
 		return o.Pages, nil
 	case count > limit:
-		return nil, unreadable("the PDF has %d pages, past the limit of %d; split it or choose some of its pages", count, limit)
+		return nil, unreadable("too_many_pages", "the PDF has %d pages, past the limit of %d; split it or choose some of its pages", count, limit)
 	case count < 1:
-		return nil, unreadable("the PDF has no pages; export it again")
+		return nil, unreadable("no_pages", "the PDF has no pages; export it again")
 	}
 	all := make([]int, count)
 	for i := range all {

@@ -110,7 +110,7 @@ func (f *file) decodeIn(ctx context.Context, module codec.Module, files ...[]byt
 	})
 	switch {
 	case errors.Is(err, codec.ErrTooComplex):
-		return nil, unreadable("the %s file takes too much time or memory to draw; save it as PNG or JPEG", f.name)
+		return nil, unreadable("image_too_slow", "the %s file takes too much time or memory to draw; save it as PNG or JPEG", f.name)
 	case errors.Is(err, codec.ErrDamaged), errors.Is(err, codec.ErrUnsupported):
 		return nil, f.refusal(err)
 	case err != nil:

@@ -46,7 +46,7 @@ func formats() []format {
 
 func identify(data []byte) (format, error) {
 	if len(data) == 0 {
-		return format{}, unreadable("the file is empty; attach the image again")
+		return format{}, unreadable("file_empty", "the file is empty; attach the image again")
 	}
 	detected := mimetype.Detect(data)
 	mime := strings.TrimSuffix(detected.String(), "-sequence")
@@ -68,15 +68,15 @@ func identify(data []byte) (format, error) {
 	if strings.HasPrefix(mime, "image/") {
 		return format{}, unsupported(strings.ToUpper(strings.TrimPrefix(detected.Extension(), ".")))
 	}
-	return format{}, unreadable("the file is not an image (its content is %s); use PNG, JPEG, WebP, GIF, HEIC, AVIF, SVG, BMP or TIFF", detected)
+	return format{}, unreadable("not_an_image", "the file is not an image (its content is %s); use PNG, JPEG, WebP, GIF, HEIC, AVIF, SVG, BMP or TIFF", detected)
 }
 
 func unsupported(name string) error {
-	return unreadable("the %s format is not supported; convert the image to PNG or JPEG", name)
+	return unreadable("format_unsupported", "the %s format is not supported; convert the image to PNG or JPEG", name)
 }
 
 func (f format) damaged() error {
-	return unreadable("the %s file is damaged, cut short or of an unsupported kind; save it again as PNG or JPEG", f.name)
+	return unreadable("image_damaged", "the %s file is damaged, cut short or of an unsupported kind; save it again as PNG or JPEG", f.name)
 }
 
 // refusal explains why a decoder failed.
@@ -84,5 +84,5 @@ func (f *file) refusal(err error) error {
 	if f.kind == "" && !errors.Is(err, codec.ErrUnsupported) {
 		return f.damaged()
 	}
-	return unreadable("%s with %s is not supported; save the image as PNG or as an ordinary JPEG", f.name, cmp.Or(f.kind, "this coding"))
+	return unreadable("coding_unsupported", "%s with %s is not supported; save the image as PNG or as an ordinary JPEG", f.name, cmp.Or(f.kind, "this coding"))
 }

@@ -8,11 +8,12 @@ package picture
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"image"
 	"image/color"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const (
@@ -40,13 +41,16 @@ type Info struct {
 type UnreadableError struct {
 	// Reason is a plain clause with the cause and the remedy. It is the same
 	// for the same file, because it goes into the note that a model reads.
-	Reason string
+	Reason message.Message
 }
 
-func (e *UnreadableError) Error() string { return e.Reason }
+func (e *UnreadableError) Error() string { return e.Reason.Text }
 
-func unreadable(format string, args ...any) error {
-	return &UnreadableError{Reason: fmt.Sprintf(format, args...)}
+// Coded returns the reason.
+func (e *UnreadableError) Coded() message.Message { return e.Reason }
+
+func unreadable(code, format string, args ...any) error {
+	return &UnreadableError{Reason: message.New(code, format, args...)}
 }
 
 // file is an image whose structure has been checked but not decoded.
@@ -64,7 +68,7 @@ func (f *file) size() image.Point { return f.orientation.swap(f.stored) }
 // size without decoding it. Every error is an [*UnreadableError].
 func Inspect(data []byte, limits Limits) (Info, error) {
 	if limit := cmp.Or(limits.Bytes, 32<<20); int64(len(data)) > limit {
-		return Info{}, unreadable("the file is larger than the limit of %s; crop it or save it smaller", humanize.IBytes(uint64(limit)))
+		return Info{}, unreadable("image_too_large", "the file is larger than the limit of %s; crop it or save it smaller", humanize.IBytes(uint64(limit)))
 	}
 	f, err := open(data)
 	if err != nil {
@@ -73,10 +77,10 @@ func Inspect(data []byte, limits Limits) (Info, error) {
 	size := f.size()
 	limit := cmp.Or(limits.Pixels, 100_000_000)
 	if int64(size.X) > limit/int64(size.Y) {
-		return Info{}, unreadable("the image is %dx%d, past the limit of %s pixels; crop it or scale it down", size.X, size.Y, humanize.Comma(limit))
+		return Info{}, unreadable("too_many_pixels", "the image is %dx%d, past the limit of %s pixels; crop it or scale it down", size.X, size.Y, humanize.Comma(limit))
 	}
 	if f.count > 1 && !f.paged && tooLongToPlay(size, f.count, limit) {
-		return Info{}, unreadable("the animation is too large to play, with %d frames of %dx%d; attach the frames that matter", f.count, size.X, size.Y)
+		return Info{}, unreadable("animation_too_large", "the animation is too large to play, with %d frames of %dx%d; attach the frames that matter", f.count, size.X, size.Y)
 	}
 	return Info{MIME: f.mime, Width: size.X, Height: size.Y, Frames: f.count, Shown: min(f.shown(), f.count), Paged: f.paged && f.count > 1}, nil
 }

@@ -87,7 +87,7 @@ func whole(t testing.TB, data []byte, fit Fit) Encoded {
 
 func wantUnreadable(t *testing.T, err error, reason string) {
 	t.Helper()
-	if unreadable, ok := errors.AsType[*UnreadableError](err); !ok || !strings.Contains(unreadable.Reason, reason) {
+	if unreadable, ok := errors.AsType[*UnreadableError](err); !ok || !strings.Contains(unreadable.Reason.Text, reason) {
 		t.Errorf("got %v, want an UnreadableError about %q", err, reason)
 	}
 }

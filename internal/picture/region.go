@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // aroundPoint is the side of the square that a point stands for, where an area is needed.
@@ -36,7 +38,7 @@ func (r Region) Point(size image.Point) (image.Point, error) {
 		x, y = min(x*float64(size.X), float64(size.X-1)), min(y*float64(size.Y), float64(size.Y-1))
 	}
 	if x < 0 || y < 0 || x >= float64(size.X) || y >= float64(size.Y) {
-		return image.Point{}, fmt.Errorf("the point %s is outside the image, which is %dx%d; give x from 0 to %d and y from 0 to %d", r, size.X, size.Y, size.X-1, size.Y-1)
+		return image.Point{}, message.Errorf("point_outside", "the point %s is outside the image, which is %dx%d; give x from 0 to %d and y from 0 to %d", r, size.X, size.Y, size.X-1, size.Y-1)
 	}
 	return image.Pt(int(x), int(y)), nil
 }
@@ -54,7 +56,7 @@ func (r Region) In(size image.Point) (image.Rectangle, error) {
 		x, y, w, h = x*width, y*height, w*width, h*height
 	}
 	if inside := w > 0 && h > 0 && x < width && y < height && x+w > 0 && y+h > 0; !inside {
-		return image.Rectangle{}, fmt.Errorf("the region %s holds none of the image, which is %dx%d; give x, y, width and height within that", r, size.X, size.Y)
+		return image.Rectangle{}, message.Errorf("region_outside", "the region %s holds none of the image, which is %dx%d; give x, y, width and height within that", r, size.X, size.Y)
 	}
 	left, right := span(x, w, size.X)
 	top, bottom := span(y, h, size.Y)

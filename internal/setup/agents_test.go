@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -285,7 +286,7 @@ func TestAnAgentThatNeedsNothingOrCannotBeRoutedIsNotTouched(t *testing.T) {
 		{"opencode", files{openCodeSettings: `{"model": "a/m", "provider": {"a": {"options": {"baseURL": "{env:URL}"}}}}`}, "worked out as OpenCode runs"},
 	} {
 		plan := newUser(t, test.name, test.files).plan()
-		if outcome := plan.Providers[0]; !strings.Contains(outcome.NoNeed+outcome.Obstacle, test.want) || len(plan.Edits) > 0 || plan.Diff() != "" {
+		if outcome := plan.Providers[0]; !strings.Contains(fmt.Sprint(outcome.NoNeed, outcome.Obstacle), test.want) || len(plan.Edits) > 0 || plan.Diff() != "" {
 			t.Errorf("%v: got %+v and:\n%s", test.files, outcome, plan.Diff())
 		}
 	}

@@ -157,7 +157,7 @@ func TestProvidersThatAreLeftAlone(t *testing.T) {
 	}) {
 		patch := "- id: llm-pi-ai\n  config:\n    providers:\n      " + provider + "\n"
 		h := newHome(t, "0.1.1-rc.2", files{homePatch: patch})
-		if got := h.setUp().Providers[1].Obstacle; !strings.Contains(got, want) {
+		if got := h.setUp().Providers[1].Obstacle.Error(); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", provider, got, want)
 		}
 		h.holds(homePatch, patch)
@@ -168,7 +168,7 @@ func TestProvidersThatAreLeftAlone(t *testing.T) {
 func TestWhatTheCatalogCannotTell(t *testing.T) {
 	h := newHome(t, "0.1.5-rc.2", files{dshSettings: "llm-pi-ai: {providers: {groq: {}, openai: {models: [{id: gpt-4}, {id: gpt-4o}, {id: gpt-next}]}}}"})
 	outcomes := h.setUp().Providers
-	if !strings.Contains(outcomes[1].Obstacle, "DSH 0.1.5-rc.2 has built in") {
+	if !strings.Contains(outcomes[1].Obstacle.Error(), "DSH 0.1.5-rc.2 has built in") {
 		t.Errorf("got %+v", outcomes[1])
 	}
 	h.same([]string{"gpt-next"}, outcomes[2].Unknown)
@@ -212,7 +212,7 @@ func TestProfilesThatDisagreeUnderOneFile(t *testing.T) {
 	h := newHome(t, "0.1.0-rc.8", files{
 		webPatch: "- {id: llm-deepseek, config: {baseURL: 'https://web.test'}}", dshSettings: "llm-deepseek: {thinking: disabled}",
 	})
-	if got := h.setUp().Providers[0].Obstacle; !strings.Contains(got, "profiles give it different") {
+	if got := h.setUp().Providers[0].Obstacle.Error(); !strings.Contains(got, "profiles give it different") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -89,7 +89,7 @@ func FuzzSetupThenUndo(f *testing.F) {
 		providers := h.connection().Providers
 
 		for _, outcome := range h.setUp().Providers {
-			if outcome.Obstacle != "" {
+			if outcome.Obstacle != nil {
 				t.Fatalf("%s: %s\n%s", outcome.Provider, outcome.Obstacle, before[file])
 			}
 		}

@@ -82,7 +82,7 @@ func TestAProfileWhoseBundlesReachDeepSeekIsLeftAloneAndNamed(t *testing.T) {
 	plan := h.setUp()
 	for _, name := range []string{"work", "sdk-minimal"} {
 		h.same(emptyPatch, h.read("profiles/"+name+"/cordis.patch.yml"))
-		h.same(true, strings.Contains(outcomeOf(plan, "deepseek-official ["+name+"]").Obstacle, "its bundles"))
+		h.same(true, strings.Contains(outcomeOf(plan, "deepseek-official ["+name+"]").Obstacle.Error(), "its bundles"))
 	}
 }
 
@@ -92,7 +92,7 @@ func TestAnAccountWithoutAKeyIsToldSo(t *testing.T) {
 	const signedIn = "version: 1\nrecords:\n  deepseek-account-platform/default: {kind: grant}\n"
 	h.write(".credentials.yaml", signedIn)
 	plan := h.setUp()
-	h.same(true, strings.Contains(outcomeOf(plan, "deepseek-account").Obstacle, "add an API key"))
+	h.same(true, strings.Contains(outcomeOf(plan, "deepseek-account").Obstacle.Error(), "add an API key"))
 	h.same(true, strings.Contains(strings.Join(plan.Warnings, ""), "none of your conversations will use the proxy"))
 	h.same(false, strings.Contains(h.read(desktopPatch), "llm-deepseek-account"))
 

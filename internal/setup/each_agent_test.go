@@ -12,7 +12,7 @@ import (
 func TestClaudeCodesExportedAddressIsAdoptedWithItsKeyPinned(t *testing.T) {
 	h := newUser(t, "claude", files{claudeSettings: ""})
 	t.Setenv("ANTHROPIC_BASE_URL", "https://gateway.test/")
-	h.same(true, strings.Contains(h.plan().Providers[0].Obstacle, "exported without a key"))
+	h.same(true, strings.Contains(h.plan().Providers[0].Obstacle.Error(), "exported without a key"))
 	t.Setenv("ANTHROPIC_AUTH_TOKEN", "sk-exported")
 	h.setUp()
 	first := Uses(h.Home)[0]
@@ -33,7 +33,7 @@ func TestClaudeCodeIsNotSentBackToAGatewayThatTheUserHasLeft(t *testing.T) {
 	h := newUser(t, "claude", gatewayHomes["claude"])
 	h.setUp()
 	h.write(claudeSettings, "{}")
-	h.same("it uses its maker's own models, which see", h.setUp().Providers[0].NoNeed)
+	h.same("it uses its maker's own models, which see", h.setUp().Providers[0].NoNeed.Error())
 	h.same("{}", h.read(claudeSettings))
 }
 
@@ -52,7 +52,7 @@ func TestAProjectsOwnAddressIsReportedAndNotChanged(t *testing.T) {
 		h := newUser(t, name, gatewayHomes[name])
 		testenv.Write(t, project[0], project[1])
 		plan := h.setUp()
-		h.same(true, strings.Contains(plan.Providers[1].Obstacle, "this project sets its own"))
+		h.same(true, strings.Contains(plan.Providers[1].Obstacle.Error(), "this project sets its own"))
 		h.same(false, strings.Contains(plan.Diff(), "project.test"))
 	}
 }

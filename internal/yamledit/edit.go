@@ -54,6 +54,21 @@ func (d *Doc) Delete(path Path) error {
 	})
 }
 
+// Rename gives the key at path a new name, which must be a plain word that its mapping lacks.
+func (d *Doc) Rename(path Path, name string) error {
+	return d.edit(path, func(draft *Doc) error {
+		above := path[:len(path)-1]
+		parent := draft.Get(above...)
+		i := index(parent, path[len(path)-1])
+		if i < 0 || draft.has(above.To(name)) {
+			return fmt.Errorf("it is missing, or %q is there already", name)
+		}
+		key, renamed, l := parent.Content[i-1], detach(parent), newLayout(draft.text)
+		renamed.Content[i-1].Value = name
+		return draft.commit(l.apply(splice{l.properties(key), l.end(key), name}), above, renamed)
+	})
+}
+
 func (d *Doc) edit(path Path, change func(draft *Doc) error) error {
 	draft := *d
 	if err := change(&draft); err != nil {

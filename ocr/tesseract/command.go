@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"image"
 	"strconv"
 	"strings"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/ocr/worker"
 )
 
@@ -61,7 +61,7 @@ func run(ctx context.Context, input []byte, args ...string) (string, error) {
 	// OpenMP's threads cost more than they gain; lines are shared among processes instead.
 	output, err := worker.Run(ctx, worker.Job{Program: "tesseract", Args: args, Env: []string{"OMP_THREAD_LIMIT=1"}, Input: bytes.NewReader(input)})
 	if worker.IsMissing(err) {
-		return "", fmt.Errorf("OCR needs Tesseract, which is not on PATH; install it with: %s", Engine{}.Remedy(nil))
+		return "", message.Errorf("tesseract_missing", "OCR needs Tesseract, which is not on PATH; install it with: %s", Engine{}.Remedy(nil))
 	}
 	return string(output), err
 }

@@ -9,6 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/mod/semver"
+
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // Release is what a version of DSH does where its files say nothing. The zero
@@ -52,7 +54,7 @@ func ReleaseOf(version string) (Release, error) {
 			return release, nil
 		}
 	}
-	return Release{}, fmt.Errorf("DSH %s cannot send images; upgrade it to %s or later", version, releases()[0].Since)
+	return Release{}, message.Errorf("dsh_too_old", "DSH %s cannot send images; upgrade it to %s or later", version, releases()[0].Since)
 }
 
 // newestRelease is the latest that is known here, by the number of its final version.

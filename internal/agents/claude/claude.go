@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const addressVariable = "ANTHROPIC_BASE_URL"
@@ -68,7 +69,7 @@ func (c Config) Providers(files *editor.Files) []editor.Provider {
 		}
 	}
 	if slices.ContainsFunc(cloudVariables, func(name string) bool { return isOn(variable(name)) }) {
-		provider.NoNeed = "it uses its maker's own models, which see, at a cloud"
+		provider.NoNeed = message.Errorf("makers_models_at_cloud", "it uses its maker's own models, which see, at a cloud")
 	}
 	return append([]editor.Provider{provider}, c.ofProject(files, provider)...)
 }

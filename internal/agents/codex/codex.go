@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 const profileSuffix = ".config.toml"
@@ -80,7 +81,7 @@ func (c Config) provider(files *editor.Files, layers editor.Layers) editor.Provi
 	provider.Address = c.main().To(path...)
 	if table, _ := layers.Find(files, "model_providers", id); id != "openai" && table.File == "" {
 		provider.MakerHosts = nil
-		provider.Obstacle = `Codex has it built in, at an address that cannot be changed; add it to "model_providers" under another name`
+		provider.Obstacle = message.Errorf("codex_built_in", `Codex has it built in, at an address that cannot be changed; add it to "model_providers" under another name`)
 	}
 	return provider
 }

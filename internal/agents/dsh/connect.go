@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
@@ -133,11 +134,11 @@ func (c *connector) connect(entry dshfiles.Entry) agents.Outcome {
 			outcome.TextOnly = append(outcome.TextOnly, offer.ID)
 		}
 	}
-	if outcome.Obstacle = c.obstacle(entry, outcome); outcome.Obstacle != "" {
+	if outcome.Obstacle = c.obstacle(entry, outcome); outcome.Obstacle != nil {
 		return outcome
 	}
 	if len(outcome.TextOnly) == 0 {
-		outcome.NoNeed = "none of its models is known to be text-only"
+		outcome.NoNeed = message.Errorf("none_text_only", "none of its models is known to be text-only")
 		return outcome
 	}
 	outcome.WritesList = entry.List != nil && yamledit.Get(entry.Settings, "models") == nil
@@ -151,7 +152,7 @@ func (c *connector) connect(entry dshfiles.Entry) agents.Outcome {
 	}
 	if err != nil {
 		*own, *target, c.next.Own = savedOwn, savedTarget, savedChanges
-		outcome.Obstacle = err.Error()
+		outcome.Obstacle = err
 		return outcome
 	}
 	c.next.Providers = append(c.next.Providers, p)

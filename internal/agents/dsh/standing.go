@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 	dshfiles "github.com/dsh-vision/dsh-vision/settings/dsh"
 )
@@ -42,14 +43,14 @@ func (c *connector) leftOut() []agents.Outcome {
 	for _, profile := range c.UnknownProfiles() {
 		outcomes = append(outcomes, agents.Outcome{
 			Provider: dshfiles.DeepSeekProvider, Profile: dshfiles.ProfileOf(profile), File: profile,
-			Obstacle: `its bundles decide how it reaches DeepSeek; give the profile a row "llm-deepseek" with its whole "config"`,
+			Obstacle: message.Errorf("bundles_decide", `its bundles decide how it reaches DeepSeek; give the profile a row "llm-deepseek" with its whole "config"`),
 		})
 	}
 	if c.UsesAccount() {
 		outcomes = append(outcomes, agents.Outcome{
 			Provider: dshfiles.AccountProvider, File: string(c.Home),
-			Obstacle: "DSH sends an account's sign-in only to DeepSeek itself, so the account's text-only models cannot take images; " +
-				"choose deepseek-flash there, which sees, or add an API key under Settings > Models and choose a model of " + dshfiles.DeepSeekProvider,
+			Obstacle: message.Errorf("dsh_account", "DSH sends an account's sign-in only to DeepSeek itself, so the account's text-only models cannot take images; "+
+				"choose deepseek-flash there, which sees, or add an API key under Settings > Models and choose a model of %s", dshfiles.DeepSeekProvider),
 		})
 	}
 	return outcomes

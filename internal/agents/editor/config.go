@@ -35,7 +35,7 @@ type Provider struct {
 	// MakerHosts serve the agent's maker's own models, as does its default address.
 	MakerHosts []string
 	// NoNeed and Obstacle are as in agents.Outcome.
-	NoNeed, Obstacle string
+	NoNeed, Obstacle error
 	// Overrides is set for an address of the current project's, which outranks the user's.
 	Overrides bool
 

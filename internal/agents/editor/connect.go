@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
@@ -110,11 +111,11 @@ func (c *connector) connect(p Provider) (agents.Outcome, error) {
 			outcome.TextOnly = append(outcome.TextOnly, model.ID)
 		}
 	}
-	if outcome.NoNeed = noNeed(p, outcome); outcome.NoNeed != "" {
+	if outcome.NoNeed = noNeed(p, outcome); outcome.NoNeed != nil {
 		return outcome, nil
 	}
 	outcome.Now = c.standing(p)
-	if outcome.Obstacle = cmp.Or(p.Obstacle, c.addressObstacle(p)); outcome.Obstacle != "" {
+	if outcome.Obstacle = cmp.Or(p.Obstacle, c.addressObstacle(p)); outcome.Obstacle != nil {
 		return outcome, nil
 	}
 
@@ -145,35 +146,35 @@ func (c *connector) change(setting Setting, route string) {
 	c.record.add(done)
 }
 
-func noNeed(p Provider, outcome agents.Outcome) string {
+func noNeed(p Provider, outcome agents.Outcome) error {
 	address, _ := url.Parse(p.BaseURL)
 	switch {
-	case p.NoNeed != "":
+	case p.NoNeed != nil:
 		return p.NoNeed
 	case p.MakerHosts != nil && (p.BaseURL == "" || address != nil && slices.Contains(p.MakerHosts, strings.ToLower(address.Hostname()))):
-		return "it uses its maker's own models, which see"
+		return message.Errorf("makers_models", "it uses its maker's own models, which see")
 	case len(outcome.TextOnly) == 0 && len(outcome.Seeing) > 0:
-		return "the models that you use there see"
+		return message.Errorf("models_see", "the models that you use there see")
 	}
-	return ""
+	return nil
 }
 
-func (c *connector) addressObstacle(p Provider) string {
+func (c *connector) addressObstacle(p Provider) error {
 	field := p.Address.Path[len(p.Address.Path)-1]
 	switch {
 	case p.Overrides:
-		return fmt.Sprintf("this project sets its own %q, and setup changes no project's files; move that to your own settings", field)
+		return message.Errorf("project_sets_address", "this project sets its own %q, and setup changes no project's files; move that to your own settings", field)
 	case p.BaseURL == "":
-		return fmt.Sprintf("its address is not known; write it out in %q", field)
+		return message.Errorf("provider_address_unknown", "its address is not known; write it out in %q", field)
 	}
-	if obstacle := agents.AddressObstacle(p.BaseURL, field, c.listens...); obstacle != "" {
+	if obstacle := agents.AddressObstacle(p.BaseURL, field, c.listens...); obstacle != nil {
 		return obstacle
 	}
 	if _, connected := c.undoneAt(p.Address); c.isExported(p) && p.Key+c.Getenv(p.KeyEnv) == "" && !connected {
-		return fmt.Sprintf("its address is exported without a key, so requests from a shell with another provider could not be told apart; "+
+		return message.Errorf("address_exported_alone", "its address is exported without a key, so requests from a shell with another provider could not be told apart; "+
 			"export the key too, or set %q in that file", field)
 	}
-	return ""
+	return nil
 }
 
 // isExported reports whether a provider's address is this shell's, and in no file.

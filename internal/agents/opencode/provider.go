@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/dsh-vision/dsh-vision/internal/agents/editor"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 )
 
 // entry is one provider: what the user's files say of it, over OpenCode's catalog.
@@ -116,18 +117,18 @@ func (e entry) provider(used, others []string, path ...string) editor.Provider {
 	return provider
 }
 
-func (e entry) obstacle(provider editor.Provider) string {
+func (e entry) obstacle(provider editor.Provider) error {
 	switch {
 	case e.auth.Get("type").Str == "oauth":
-		return `its sign-in chooses the address, whatever "baseURL" says; add those models through another provider`
+		return message.Errorf("sign_in_chooses_address", `its sign-in chooses the address, whatever "baseURL" says; add those models through another provider`)
 	case strings.Contains(provider.BaseURL, "{"):
-		return `its address is worked out as OpenCode runs; write it out in "baseURL"`
+		return message.Errorf("address_computed_by_opencode", `its address is worked out as OpenCode runs; write it out in "baseURL"`)
 	case provider.BaseURL == "":
-		return `neither OpenCode's files nor its catalog has its address; write that in "options.baseURL"`
+		return message.Errorf("opencode_lacks_address", `neither OpenCode's files nor its catalog has its address; write that in "options.baseURL"`)
 	case provider.API == "":
-		return `its package speaks a protocol that setup does not know; set "npm" to "@ai-sdk/openai-compatible"`
+		return message.Errorf("package_unknown", `its package speaks a protocol that setup does not know; set "npm" to "@ai-sdk/openai-compatible"`)
 	}
-	return ""
+	return nil
 }
 
 // model declares image input for one that lacks it. OpenCode would put a sentence

@@ -1,8 +1,6 @@
 package draft
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,14 +8,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
-
-const listSetting = "describers"
-
-var listPath = yamledit.Path{listSetting}
 
 // Entry is one describer of a Change. A field that is nil stays as it was, and
 // an empty one is removed. The file's other fields are always kept.
@@ -43,40 +38,12 @@ func Shown(baseURL string) string {
 	return address
 }
 
-func (d *draft) setSource(source Source, entries []Entry) error {
-	saved := SourceOf(d.Settings)
-	wanted := cmp.Or(source, saved)
-	switch {
-	case !slices.Contains([]Source{Discover, List, OCRAlone}, wanted):
-		return errors.New(`"source" must be discover, list or ocr`)
-	case wanted != List && len(entries) > 0:
-		return errors.New(`describers need "source": "list", which stops any other model from being used`)
-	case wanted == saved && (wanted != List || entries == nil):
-		return nil
-	case wanted == List && len(entries) == 0:
-		return errors.New("the list has no describer; add one, or choose another source")
-	case d.FixedBy(listSetting) != "":
-		return d.refuseFixed(listSetting)
-	case wanted == OCRAlone:
-		return d.doc.Set(listPath, []string{})
-	case wanted == List:
-		return d.setList(entries)
-	}
-	if err := cmp.Or(d.doc.Delete(listPath), d.load()); err != nil {
-		return err
-	}
-	if d.next.Describers != nil {
-		return fmt.Errorf("%s lists describers, which turns discovery off; remove the list there", d.next.Origins[listSetting])
-	}
-	return nil
-}
-
 // setList edits the file's list in place, so that each entry keeps its comments.
 func (d *draft) setList(entries []Entry) error {
 	if err := d.ownList(); err != nil {
 		return err
 	}
-	count := len(d.Settings.Describers)
+	count := len(d.list())
 	var order []int // of the file's items
 	for _, entry := range entries {
 		at := d.indexOf(entry.Was)
@@ -110,13 +77,13 @@ func (d *draft) setList(entries []Entry) error {
 }
 
 func (d *draft) indexOf(name string) int {
-	return slices.IndexFunc(d.Settings.Describers, func(saved settings.Describer) bool { return saved.Name == name })
+	return slices.IndexFunc(d.list(), func(saved settings.Describer) bool { return saved.Name == name })
 }
 
 // ownList makes the file's list the one in force, with an item for each describer.
 func (d *draft) ownList() error {
 	list := d.doc.Get(listSetting)
-	if d.Settings.Origins[listSetting].Layer == settings.FromDSH {
+	if d.Settings.Origins[listSetting].Layer == settings.FromDSH && len(d.Off()) == 0 {
 		// Ours will replace it whole, so it must begin as a copy.
 		text, err := os.ReadFile(d.sources.Home.SettingsFile())
 		if err != nil {
@@ -129,14 +96,14 @@ func (d *draft) ownList() error {
 		list = ofDSH.Get("dsh-vision", listSetting)
 	}
 	switch {
-	case len(d.Settings.Describers) == 0:
+	case len(d.list()) == 0:
 		// Items added to "[]" would all go on its line.
 		if without := *d.doc; without.Delete(listPath) == nil && keepsComments(d.doc, &without) {
 			*d.doc = without
 		}
 		return nil
 	case list == nil:
-		return errors.New(`the describers come from a "<<" merge; write the list out, or edit it by hand`)
+		return message.Errorf("list_is_merged", `the describers come from a "<<" merge; write the list out, or edit it by hand`)
 	case list.Kind != yaml.SequenceNode: // a list of one, written without its dash
 		return rewrite(d.doc, listSetting, []*yaml.Node{list})
 	}
@@ -170,7 +137,7 @@ func (e Entry) node() *yaml.Node {
 }
 
 func (d *draft) edit(at int, entry Entry) error {
-	saved, item := d.Settings.Describers[at], listPath.To(at)
+	saved, item := d.list()[at], listPath.To(at)
 	presetStays := entry.Preset == nil || *entry.Preset == saved.Preset
 	for _, f := range entry.fields(saved) {
 		if f.value == nil || *f.value == f.saved && presetStays {

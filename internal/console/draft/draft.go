@@ -16,35 +16,14 @@ import (
 
 	"github.com/dsh-vision/dsh-vision/describe/chain"
 	"github.com/dsh-vision/dsh-vision/internal/app"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 	"github.com/dsh-vision/dsh-vision/settings"
 	"github.com/dsh-vision/dsh-vision/settings/dsh"
 )
 
 // ErrChanged means that the settings were edited after they were read.
-var ErrChanged = errors.New("the settings were changed elsewhere in the meantime, so nothing was saved; load them again")
-
-// Source is where auto mode gets its vision models. The file tells these apart
-// by a list that is absent, filled or empty, which is too easy to get wrong.
-type Source string
-
-// The sources.
-const (
-	Discover Source = "discover"
-	List     Source = "list"
-	OCRAlone Source = "ocr"
-)
-
-// SourceOf returns the source of some settings.
-func SourceOf(s *settings.Settings) Source {
-	switch {
-	case s.Describers == nil:
-		return Discover
-	case len(s.Describers) == 0:
-		return OCRAlone
-	}
-	return List
-}
+var ErrChanged = message.Errorf("settings_changed", "the settings were changed elsewhere in the meantime, so nothing was saved; load them again")
 
 // Change is an edit. What it leaves out stays as it is.
 type Change struct {
@@ -141,7 +120,7 @@ func (d *draft) set(setting, saved string, value *string) error {
 
 func (d *draft) refuseFixed(setting string) error {
 	if name := d.FixedBy(setting); name != "" {
-		return fmt.Errorf("%s is fixed by %s; change it where the server starts", setting, name)
+		return message.Errorf("setting_fixed", "%s is fixed by %s; change it where the server starts", setting, name)
 	}
 	return nil
 }
@@ -150,10 +129,21 @@ func (d *draft) refuseFixed(setting string) error {
 func (d *draft) load() (err error) {
 	d.next, err = settings.LoadDraft(d.sources, d.doc.Bytes())
 	if fault, ok := errors.AsType[*settings.Error](err); ok {
-		return fmt.Errorf("%s: %s", fault.Path, fault.Problem)
+		return &Invalid{fault.Path, fault.Problem}
 	}
 	return err
 }
+
+// Invalid is a value that a change must not give a setting.
+type Invalid struct {
+	Setting string          `json:"setting"`
+	Problem message.Message `json:"problem"`
+}
+
+func (e *Invalid) Error() string { return e.Coded().Text }
+
+// Coded returns the problem, after the setting's path.
+func (e *Invalid) Coded() message.Message { return message.Join(e.Setting, ": ", e.Problem) }
 
 // Try returns an entry as it would be asked if it were saved, and writes nothing.
 func (s *Saved) Try(revision string, entry Entry) (chain.Describer, error) {
@@ -163,10 +153,10 @@ func (s *Saved) Try(revision string, entry Entry) (chain.Describer, error) {
 	}
 	built := s.snapshot.Describer(d.next.Describers[0])
 	if key, ok := d.entered[built.KeyName]; ok {
-		if missing := chain.MissingKey(built.Name, built.KeyName); built.Unusable != nil && *built.Unusable == *missing {
+		if built.Unusable != nil && built.Unusable.Cause.Code == chain.MissingKey(built.Name, built.KeyName).Cause.Code {
 			built.Unusable = nil
 		}
-		built.Config.Key, built.KeyName = key, "that you entered"
+		built.Config.Key, built.KeyIsNew = key, true
 	}
 	return built, nil
 }
@@ -198,7 +188,7 @@ func (d *draft) checkSpecified() error {
 	listed := slices.ContainsFunc(d.next.Describers, func(other settings.Describer) bool { return other.Name == model })
 	ofDSH := slices.ContainsFunc(d.snapshot.DSHDescribers(), func(other chain.Describer) bool { return other.Name == model })
 	if d.next.Mode == settings.ModeSpecified && model != settings.OCRModel && !listed && !ofDSH {
-		return fmt.Errorf("the mode is specified, but there would be no describer named %s; choose another, or auto", model)
+		return message.Errorf("specified_missing", "the mode is specified, but there would be no describer named %s; choose another, or auto", model)
 	}
 	return nil
 }

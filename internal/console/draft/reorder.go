@@ -2,13 +2,13 @@ package draft
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/internal/yamledit"
 )
 
@@ -41,7 +41,7 @@ func rewrite(doc *yamledit.Doc, key string, items []*yaml.Node) error {
 		return err
 	}
 	if !keepsComments(doc, &next) {
-		return fmt.Errorf(`the comments in %s would be lost; begin each of its entries with "- " on a line of its own, or make this change by hand`, key)
+		return message.Errorf("comments_would_be_lost", `the comments in %s would be lost; begin each of its entries with "- " on a line of its own, or make this change by hand`, key)
 	}
 	*doc = next
 	return nil

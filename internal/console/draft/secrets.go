@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/dsh-vision/dsh-vision/internal/catalog"
+	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/settings"
 )
 
@@ -36,7 +37,7 @@ func (s *Saved) useOf(d settings.Describer) use {
 // placesOf lists where the user has a key sent, and where its name says that it is for.
 func (s *Saved) placesOf(key string) (chosen, usual []string) {
 	var uses []use
-	for _, d := range s.Settings.Describers {
+	for _, d := range s.list() {
 		uses = append(uses, s.useOf(d))
 	}
 	for _, provider := range s.snapshot.DSH.Providers {
@@ -67,7 +68,7 @@ func (s *Saved) allows(u use) bool {
 
 // KeySource says where the key is that a new describer would get without one
 // being entered. It is empty if there is none.
-func (s *Saved) KeySource(d settings.Describer) (source string) {
+func (s *Saved) KeySource(d settings.Describer) (source message.Message) {
 	if u := s.useOf(d); s.allows(u) {
 		_, source = s.Keys.Lookup(u.key)
 	}
@@ -84,7 +85,7 @@ func (d *draft) settleSecrets(entries []Entry) error {
 		}
 		key, name := strings.TrimSpace(*entry.Key), ""
 		if strings.ContainsFunc(key, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsPrint(r) }) {
-			return fmt.Errorf("the key of %s holds a character that no key has; paste it again", d.next.Describers[i].Name)
+			return message.Errorf("key_malformed", "the key of %s holds a character that no key has; paste it again", d.next.Describers[i].Name)
 		}
 		if key != "" {
 			name = d.nameFor(i, entry.Was)
@@ -103,14 +104,14 @@ func (d *draft) settleSecrets(entries []Entry) error {
 		next := d.next.Describers[i]
 		u, former := d.useOf(next), use{}
 		if at := d.indexOf(entry.Was); at >= 0 {
-			former = d.useOf(d.Settings.Describers[at])
+			former = d.useOf(d.list()[at])
 		}
 		enteredHere := entry.Key != nil && strings.TrimSpace(*entry.Key) != ""
 		switch {
 		case !enteredHere && !d.allows(u):
-			return fmt.Errorf("the key %s is not saved for %s, so it is not sent there; enter the key for that address", u.key, u.place)
+			return message.Errorf("key_not_for_host", "the key %s is not saved for %s, so it is not sent there; enter the key for that address", u.key, u.place)
 		case len(next.Headers) > 0 && u.place != former.place:
-			return fmt.Errorf("the headers of %s may hold a key, and are not saved for %s; remove them, or change the address in the file", next.Name, u.place)
+			return message.Errorf("headers_not_for_host", "the headers of %s may hold a key, and are not saved for %s; remove them, or change the address in the file", next.Name, u.place)
 		}
 	}
 	return nil
@@ -126,7 +127,7 @@ func (d *draft) nameFor(i int, was string) string {
 	onlyHere := u.key != "" && len(places) > 0 && !slices.ContainsFunc(places, func(place string) bool { return place != u.place })
 	key, _ := d.Keys.Lookup(u.key)
 	at := d.indexOf(was)
-	replacesOwn := at >= 0 && d.Settings.Describers[at].APIKeyEnv == u.key && len(chosen) == 1 && d.Keys.IsOwn(u.key)
+	replacesOwn := at >= 0 && d.list()[at].APIKeyEnv == u.key && len(chosen) == 1 && d.Keys.IsOwn(u.key)
 	if _, taken := d.entered[u.key]; onlyHere && !taken && (key == "" || replacesOwn) {
 		return u.key
 	}
@@ -143,12 +144,12 @@ func (d *draft) nameFor(i int, was string) string {
 
 // dropUnusedKeys removes the keys that the console named for describers that are gone.
 func (d *draft) dropUnusedKeys() error {
-	for _, former := range d.Settings.Describers {
+	for _, former := range d.list() {
 		name := former.APIKeyEnv
-		inUse := slices.ContainsFunc(d.next.Describers, func(next settings.Describer) bool { return next.APIKeyEnv == name })
+		inUse := slices.ContainsFunc(slices.Concat(d.next.Describers, d.next.DescribersOff), func(next settings.Describer) bool { return next.APIKeyEnv == name })
 		if strings.HasPrefix(name, keyPrefix) && !inUse && d.Keys.IsOwn(name) {
 			if err := settings.SaveKey(d.sources.Home, name, ""); err != nil {
-				return fmt.Errorf("the settings are saved, but the unused key %s is still in the credentials file: %w", name, err)
+				return message.Errorf("key_not_removed", "the settings are saved, but the unused key %s is still in the credentials file: %w", name, err)
 			}
 		}
 	}
