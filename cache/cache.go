@@ -30,6 +30,8 @@ type Cache struct {
 	generation atomic.Int64 // the last one read
 	usage      sync.Map     // of *usage, by bucket name
 	outage     outage
+	sightings  sightings
+	behind     behind
 }
 
 // entry is an id's texts or a blob's description, as of one generation.
@@ -48,13 +50,15 @@ func New(store Store, log *slog.Logger) *Cache {
 	c := &Cache{store: store, log: log, memory: memory}
 	c.outage.unsaved = map[string][]unsavedText{}
 	c.outage.closed = make(chan struct{})
+	c.behind.step, c.behind.closed = c.writeBehind, make(chan struct{})
 	return c
 }
 
 // Close tries once more to save what the store has refused, and closes it.
 func (c *Cache) Close() error {
+	c.behind.stop()
 	c.outage.stop()
-	_ = c.saveUnsaved() // the outage has been logged
+	_ = errors.Join(c.saveUnsaved(), c.saveSightings(context.Background())) // an outage has been logged
 	c.memory.Close()
 	return c.store.Close()
 }
@@ -120,6 +124,7 @@ func (c *Cache) Load(ctx context.Context, id string) []Text {
 func (c *Cache) Add(ctx context.Context, fence Fence, text Text) error {
 	paid := context.WithoutCancel(ctx)
 	err := c.store.Add(paid, fence, text, false)
+	c.behind.schedule()
 	if err == nil || errors.Is(err, ErrForgotten) {
 		return err
 	}
@@ -129,6 +134,7 @@ func (c *Cache) Add(ctx context.Context, fence Fence, text Text) error {
 
 // Replace stores a text in the place of its image's texts of the same topic.
 func (c *Cache) Replace(ctx context.Context, fence Fence, text Text) error {
+	defer c.behind.schedule()
 	return c.store.Add(context.WithoutCancel(ctx), fence, text, true)
 }
 

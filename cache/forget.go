@@ -85,6 +85,7 @@ func (c *Cache) DeleteBlobs(ctx context.Context, match func(BlobInfo) bool) (fou
 // Clear removes everything, and makes the store refuse what all work begun so far makes.
 func (c *Cache) Clear(ctx context.Context) error {
 	c.outage.drop(nil, func(unsavedText) bool { return true })
+	c.sightings.drop(func(string) bool { return true })
 	c.memory.Clear()
 	return c.store.Clear(ctx)
 }
@@ -92,5 +93,6 @@ func (c *Cache) Clear(ctx context.Context) error {
 // Purge wipes what has been deleted from the store's files. If copies may
 // remain, it returns a sentence that says where.
 func (c *Cache) Purge(ctx context.Context) (remains string, err error) {
+	defer c.behind.schedule() // the store may have taken apart some of its index
 	return c.store.Purge(ctx)
 }

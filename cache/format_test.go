@@ -22,7 +22,7 @@ import (
 func TestANewerSQLiteStoreIsRefusedAndLeftAlone(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "store.db")
 	db := must(sql.Open("sqlite", path))
-	must(db.Exec("CREATE TABLE future (a); PRAGMA user_version = 2"))
+	must(db.Exec("CREATE TABLE future (a); PRAGMA user_version = 3"))
 	check(t, db.Close())
 	before := must(os.ReadFile(path))
 	if _, err := sqlite.Open(path, quiet); !errors.Is(err, cache.ErrNewerFormat) || !bytes.Equal(before, must(os.ReadFile(path))) {
@@ -34,8 +34,8 @@ func TestANewerRedisStoreIsRefusedAndLeftAlone(t *testing.T) {
 	ctx, server := t.Context(), testenv.StartRedis(t)
 	direct := client.NewClient(must(client.ParseURL(server.URL)))
 	defer direct.Close()
-	check(t, direct.Set(ctx, "dsh-vision:format", 2, 0).Err())
-	if _, err := redis.Open(ctx, server.URL, ""); !errors.Is(err, cache.ErrNewerFormat) || direct.Get(ctx, "dsh-vision:format").Val() != "2" {
+	check(t, direct.Set(ctx, "dsh-vision:format", 3, 0).Err())
+	if _, err := redis.Open(ctx, server.URL, ""); !errors.Is(err, cache.ErrNewerFormat) || direct.Get(ctx, "dsh-vision:format").Val() != "3" {
 		t.Errorf("got %v", err)
 	}
 }

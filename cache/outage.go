@@ -95,6 +95,7 @@ func (c *Cache) awaitRecovery() {
 		}
 		o.mu.Unlock()
 	}
+	c.behind.schedule()
 }
 
 // probe writes a blob that has expired already.

@@ -114,6 +114,19 @@ type Store interface {
 	// that was wiped never repeats a generation.
 	Generation(ctx context.Context) (int64, error)
 
+	// See puts sightings into the history, but for those that their fence stops.
+	// It leaves the generation as it is.
+	See(ctx context.Context, sightings ...FencedSighting) error
+	// History yields the images after a cursor, in order, until yield returns false.
+	// They are those with a sighting, and by their Listing those with a text. With no
+	// words it leaves out the pages that have no sighting. With words it may leave out
+	// any image that does not match, and no other.
+	History(ctx context.Context, words []Word, after Cursor, yield func(Record) bool) error
+	// Unlist removes images from the history, and reports whether any was in it.
+	Unlist(ctx context.Context, ids ...string) (found bool, err error)
+	// Index does a little of what History would have to do first, and reports whether there may be more.
+	Index(ctx context.Context) (more bool, err error)
+
 	// Claim takes a name that begins with an id, for the length of a lease, or
 	// renews the holder's lease. It reports false while another holds it. A claim
 	// that ends later than a lease from now has lapsed: the clock was set back.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,21 +22,6 @@ import (
 // TextLayer stands for the describer of pages that needed none.
 const TextLayer = "PDF text layer"
 
-const pageHeading = "### The page as an image, "
-
-var pageHeadings = regexp.MustCompile(`(?m)^` + pageHeading + `(` + idPattern + `)$`)
-
-// pagesIn returns the ids of the pages that a document's text, or a link to one of its pages, names.
-func pagesIn(text cache.Text) (ids []string) {
-	if text.Kind != cache.PageLink && !documentFrame.MatchString(text.Body) {
-		return nil
-	}
-	for _, heading := range pageHeadings.FindAllStringSubmatch(text.Body, -1) {
-		ids = append(ids, heading[1])
-	}
-	return ids
-}
-
 // Page is a page's text layer, and what was seen on it if it was rendered.
 type Page struct {
 	Number, Of int
@@ -52,7 +36,7 @@ func (p Page) Content() string {
 		lines = append(lines, p.Text)
 	}
 	if p.Seen.ID != "" {
-		lines = append(lines, pageHeading+p.Seen.ID)
+		lines = append(lines, cache.PageHeading+p.Seen.ID)
 		if p.Seen.Kind == cache.ByOCR {
 			lines = append(lines, OCRNotice)
 		}
@@ -145,7 +129,7 @@ func (s *Session) readPages(ctx context.Context, image Image, pdf []byte, option
 func (s *Session) readPage(ctx context.Context, of Image, rendered document.Page, look Look) (Outcome, error) {
 	page, child := NewImage(rendered.Image), *s
 	child.documents, child.rank = []string{of.ID()}, rendered.Number
-	link := cache.Text{ID: of.ID(), Digest: of.Digest, Topic: page.ID(), Kind: cache.PageLink, Body: pageHeading + page.ID()}
+	link := cache.NewPageLink(of.ID(), of.Digest, page.ID())
 	if !slices.Contains(s.view.Texts(ctx, of.ID()), link) {
 		if err := s.engine.cache.Add(ctx, child.fence(page), link); err != nil {
 			return Outcome{}, err

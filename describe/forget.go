@@ -55,7 +55,7 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 		buried = len(ids)
 		for _, source := range ids {
 			for _, text := range e.cache.Load(ctx, source) {
-				ids = append(ids, pagesIn(text)...)
+				ids = append(ids, text.Pages()...)
 				if d := text.Difference; d.Base != "" {
 					firstSteps[d.Base] = min(cmp.Or(firstSteps[d.Base], d.Step), d.Step)
 				}
@@ -77,7 +77,7 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 
 	var documents []string
 	described, err := e.cache.DeleteTexts(ctx, func(text cache.Text) bool {
-		pages := pagesIn(text)
+		pages := text.Pages()
 		if slices.Contains(pages, id) {
 			documents = append(documents, text.ID)
 		}

@@ -71,8 +71,6 @@ func Unframed(text string) string {
 	return text
 }
 
-var documentFrame = regexp.MustCompile(`^<` + frameTag + ` id="\w+" size="\d+ page`)
-
 // sizeIn returns the size in a text's frame.
 func sizeIn(text string) string {
 	heading, _, _ := strings.Cut(text, "\n")

@@ -243,7 +243,7 @@ func (s *Session) write(ctx context.Context, j *job, t Task, files []file, had c
 	text, shortfall := s.read(ctx, j, t, files, stored)
 	text.ID, text.Digest, text.Topic, text.Created = id, t.Image.Digest, t.Topic, time.Now()
 	// A document's text is made from its pages too.
-	fence := cache.Fence{Generation: j.fence.Generation, IDs: slices.Concat(j.fence.IDs, pagesIn(text))}
+	fence := cache.Fence{Generation: j.fence.Generation, IDs: slices.Concat(j.fence.IDs, text.Pages())}
 	switch {
 	case text.Kind == "" && ctx.Err() != nil:
 		return cache.Text{}, context.Cause(ctx)

@@ -15,9 +15,9 @@ import (
 	"github.com/dsh-vision/dsh-vision/cache"
 )
 
-// Format 1. A change to these keys needs a new format number and a migration.
+// Format 2. A change to these keys needs a new format number and a migration.
 const (
-	format = 1
+	format = 2
 
 	keyPrefix     = "dsh-vision:"
 	formatKey     = keyPrefix + "format"
@@ -25,6 +25,16 @@ const (
 	textsPrefix   = keyPrefix + "texts:" // a hash from slot to "<order> <JSON>"
 	claimPrefix   = keyPrefix + "claim:"
 	blobPrefix    = keyPrefix + "blob:" // a hash of meta and data
+
+	// Times in these have a fixed width.
+	historyKey = keyPrefix + "history" // a sorted set of "<seen> <id>", in the order of the strings
+	seenKey    = keyPrefix + "seen"    // a hash from id to its time there
+	servedKey  = keyPrefix + "served"  // a hash from each id with a sighting to "<time> <JSON>"
+	pagesKey   = keyPrefix + "pages"   // the set of the ids that are pages of documents
+
+	// These two are there only until all that format 1 stored is in the history.
+	migratedKey    = keyPrefix + "migrated"     // when the format was raised, in Unix microseconds
+	migratedIDsKey = keyPrefix + "migrated-ids" // the set of the ids that are done
 )
 
 const (
@@ -63,19 +73,6 @@ func Open(ctx context.Context, address, password string) (*Store, error) {
 		return nil, fmt.Errorf("open the store at %s: %w", options.Addr, err)
 	}
 	return s, nil
-}
-
-// checkFormat runs on each connection, since the server may come up, or be
-// replaced, long after this process has started.
-func checkFormat(ctx context.Context, conn *client.Conn) error {
-	found, err := conn.Get(ctx, formatKey).Int()
-	switch {
-	case errors.Is(err, client.Nil):
-		return conn.SetNX(ctx, formatKey, format, 0).Err()
-	case found > format:
-		return fmt.Errorf("format %d: %w", found, cache.ErrNewerFormat)
-	}
-	return err
 }
 
 // Close closes the store.

@@ -48,6 +48,14 @@ func (s *Store) FindTexts(ctx context.Context, match func(cache.Text) bool) ([]c
 		return nil, err
 	}
 	var found []cache.Text
+	err = s.eachImage(ctx, keys, func(texts []cache.Text) {
+		found = append(found, slices.DeleteFunc(texts, func(text cache.Text) bool { return !match(text) })...)
+	})
+	return found, err
+}
+
+// eachImage calls visit with the texts of each key that still has some.
+func (s *Store) eachImage(ctx context.Context, keys []string, visit func([]cache.Text)) error {
 	for keys := range slices.Chunk(keys, batch) {
 		pipe := s.redis.Pipeline()
 		for _, key := range keys {
@@ -57,12 +65,14 @@ func (s *Store) FindTexts(ctx context.Context, match func(cache.Text) bool) ([]c
 		for _, reply := range replies {
 			texts, err := decodeTexts(reply.(*client.StringSliceCmd))
 			if err != nil {
-				return nil, err
+				return err
 			}
-			found = append(found, slices.DeleteFunc(texts, func(text cache.Text) bool { return !match(text) })...)
+			if len(texts) > 0 {
+				visit(texts)
+			}
 		}
 	}
-	return found, nil
+	return nil
 }
 
 // Add implements cache.Store.
@@ -72,7 +82,8 @@ func (s *Store) Add(ctx context.Context, fence cache.Fence, text cache.Text, rep
 	if replace {
 		replaced = text.TopicSlots()
 	}
-	_, err := s.run(ctx, addText, fence, textsPrefix+text.ID, text.Slot(), encoded, text.Topic, replaced)
+	args := append([]any{text.Slot(), encoded, text.Topic, replaced}, listingArgs(text.ID, cache.ListingOf(text))...)
+	_, err := s.run(ctx, addText, fence, textsPrefix+text.ID, args...)
 	return err
 }
 
@@ -139,7 +150,7 @@ func (s *Store) Clear(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kept := []string{formatKey, generationKey, blobPrefix + cache.Tombstone(cache.EveryImage)}
+	kept := []string{formatKey, migratedKey, generationKey, blobPrefix + cache.Tombstone(cache.EveryImage)}
 	return s.remove(ctx, slices.DeleteFunc(keys, func(key string) bool { return slices.Contains(kept, key) }))
 }
 

@@ -5,7 +5,6 @@ package sqlite
 import (
 	"context"
 	"database/sql"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -22,14 +21,8 @@ import (
 	"github.com/dsh-vision/dsh-vision/cache"
 )
 
-const (
-	format = 1
-	// reopenEvery is how soon a file that did not open is tried again.
-	reopenEvery = time.Second
-)
-
-//go:embed schema.sql
-var schema string
+// reopenEvery is how soon a file that did not open is tried again.
+const reopenEvery = time.Second
 
 // Store implements cache.Store. It follows its path: if the file there is
 // deleted, damaged or out of reach, it opens a new one as soon as it can.
@@ -51,6 +44,8 @@ type database struct {
 	reader *sql.DB
 	// Every request with an image runs this.
 	generation *sql.Stmt
+	// indexing keeps two goroutines from making the same segment.
+	indexing sync.Mutex
 }
 
 // Open returns the store at path. A file that does not open is no error here,
@@ -127,15 +122,7 @@ func openFile(path string) (*database, error) {
 }
 
 func (db *database) prepare() error {
-	var found int
-	err := db.writer.QueryRow("PRAGMA user_version").Scan(&found)
-	switch {
-	case err != nil:
-	case found > format:
-		err = cache.ErrNewerFormat
-	case found == 0:
-		_, err = db.writer.Exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; BEGIN;"+schema+nextGeneration+"; COMMIT", time.Now().UnixMicro())
-	}
+	err := db.migrate()
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
--- Format 1. A change to this file needs a new format number and a migration.
+-- Format 1, with which every file begins. It is never changed; history.sql makes format 2 of it.
 
 CREATE TABLE texts (
     seq  INTEGER PRIMARY KEY,

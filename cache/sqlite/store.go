@@ -18,7 +18,7 @@ const lastRune = "\U0010ffff"
 // Texts implements cache.Store.
 func (s *Store) Texts(ctx context.Context, id string) (texts []cache.Text, err error) {
 	err = s.use(func(db *database) error {
-		texts, err = queryTexts(ctx, db.reader, nil, "WHERE id = ? ORDER BY seq", id)
+		texts, err = queryTexts(ctx, db.reader, nil, textsOfID, id)
 		return err
 	})
 	return texts, err
@@ -106,6 +106,7 @@ func (s *Store) Bury(ctx context.Context, ids ...string) (claimed bool, err erro
 // Clear implements cache.Store.
 func (s *Store) Clear(ctx context.Context) error {
 	return s.write(ctx, synced, func(tx *transaction) {
+		tx.exec("DELETE FROM history; DELETE FROM unlisted; DELETE FROM shards; DELETE FROM vacated")
 		tx.exec("DELETE FROM texts; DELETE FROM claims; DELETE FROM blobs")
 		tx.bury(cache.EveryImage)
 	})
@@ -118,6 +119,9 @@ func (s *Store) Purge(ctx context.Context) (remains string, err error) {
 		return "", err
 	}
 	err = s.use(func(db *database) error {
+		if err := repeat(ctx, db.dropSegment); err != nil {
+			return err
+		}
 		if _, err := db.writer.ExecContext(ctx, "VACUUM"); err != nil {
 			remains = fmt.Sprintf("A fragment may remain in %s, which could not be written anew: %v.", s.path, err)
 		}
@@ -157,7 +161,7 @@ func (s *Store) ExtendBlob(ctx context.Context, name string, expires time.Time) 
 
 // Blobs implements cache.Store.
 func (s *Store) Blobs(ctx context.Context, prefix string) ([]cache.BlobInfo, error) {
-	return s.queryBlobs(ctx, "name BETWEEN ? AND ?", prefix, prefix+lastRune)
+	return s.queryBlobs(ctx, namesBetween, prefix, prefix+lastRune)
 }
 
 // DeleteBlobs implements cache.Store.
