@@ -94,7 +94,11 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 	for _, other := range slices.Concat(ids, documents) {
 		e.jobs.forget(other)
 	}
-	return found || described, err
+	if err != nil {
+		return false, err
+	}
+	listed, err := e.cache.Unlist(ctx, slices.Concat(ids, documents)...)
+	return found || described || listed, err
 }
 
 // blobsOf matches the originals, uploads, sightings, lines and URLs of some images. Each
