@@ -17,7 +17,7 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
-func connect(t *testing.T, server *testenv.Redis) *client.Client {
+func connect(t testing.TB, server *testenv.Redis) *client.Client {
 	direct := client.NewClient(must(client.ParseURL(server.URL)))
 	t.Cleanup(func() { direct.Close() })
 	return direct
