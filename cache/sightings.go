@@ -29,9 +29,10 @@ type Sighting struct {
 
 // Served is what a request got for an image. Its JSON form is stored.
 type Served struct {
-	Route  string `json:"route,omitempty"`
-	Source string `json:"source,omitempty"` // of the text that was served
-	Cached bool   `json:"cached,omitempty"`
+	At     time.Time `json:"at,omitzero"`
+	Route  string    `json:"route,omitempty"`
+	Source string    `json:"source,omitempty"` // of the text that was served
+	Cached bool      `json:"cached,omitempty"`
 	// Note is what was served in the place of a text, if anything.
 	Note     string `json:"note,omitempty"`
 	Failures string `json:"failures,omitempty"` // JSON, the writer's own

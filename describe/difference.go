@@ -115,11 +115,16 @@ func newDifference(b *base, kind cache.Kind, update diff.Update, screen *image.R
 
 func (e entry) isSame(other entry) bool { return e.Box == other.Box && e.Pixels == other.Pixels }
 
-// lastEntries returns those of the last difference from the same base, if they hold for this one.
-func (d *difference) lastEntries(kind cache.Kind) (entries []entry) {
+// lastEntries returns those that the last difference from the same base has read, if they hold for this one.
+func (d *difference) lastEntries(kind cache.Kind) []entry {
 	if last := d.base.last; last.Kind == kind && last.Difference.Scroll == d.Scroll {
-		_ = json.Unmarshal([]byte(last.Difference.Entries), &entries) // there may be none
+		return slices.DeleteFunc(entriesIn(last), func(e entry) bool { return e.Text == "" })
 	}
+	return nil
+}
+
+func entriesIn(text cache.Text) (entries []entry) {
+	_ = json.Unmarshal([]byte(text.Difference.Entries), &entries) // there may be none
 	return entries
 }
 
@@ -167,8 +172,7 @@ func (d *difference) fill(text *cache.Text, frame Frame, summary, loose string) 
 	}
 	text.Body, text.Summary = frame.Around(lead+strings.Join(all, "\n")), SummaryOf("As "+d.Base+": "+summary)
 
-	read := slices.DeleteFunc(slices.Clone(d.entries), func(e entry) bool { return e.Text == "" })
-	entries, _ := json.Marshal(read) // strings and numbers cannot fail
+	entries, _ := json.Marshal(d.entries) // strings and numbers cannot fail
 	d.Entries = string(entries)
 	// A reader who has the last difference needs only what is new since then. That one
 	// must have an entry for each of its areas, or not all that it had could be taken back.

@@ -40,7 +40,7 @@ func (p Page) Content() string {
 		if p.Seen.Kind == cache.ByOCR {
 			lines = append(lines, OCRNotice)
 		}
-		lines = append(lines, Unframed(p.Seen.Body))
+		lines = append(lines, cache.Unframed(p.Seen.Body))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -77,6 +77,7 @@ func (s *Session) Pages(ctx context.Context, image Image, options document.Optio
 	if !f.isPDF {
 		return nil, message.Errorf("not_paged", "only a document has pages; leave the pages out")
 	}
+	s.see(image)
 	s.keep(ctx, image)
 	return s.readPages(ctx, image, f.data, options, look, progress)
 }

@@ -33,16 +33,6 @@ type OCR interface {
 	Lines(ctx context.Context, image []byte) ([]ocr.Line, error)
 }
 
-// Observer is told what becomes of images.
-type Observer interface {
-	// Served has the images of one request, newest first.
-	Served(route string, outcomes []Outcome)
-	// Changed has an image's new text.
-	Changed(Outcome)
-	// Forgot has an image's id, or cache.EveryImage.
-	Forgot(id string)
-}
-
 // Config is what the settings decide.
 type Config struct {
 	Chain     *chain.Chain
@@ -66,7 +56,7 @@ type Config struct {
 // Engine describes images. It outlives a change of settings.
 type Engine struct {
 	cache    *cache.Cache
-	observer Observer
+	onServed func([]Outcome)
 	log      *slog.Logger
 	jobs     *table
 	// A document holds its file while its pages wait for room, so they cannot share a budget.
@@ -76,8 +66,9 @@ type Engine struct {
 }
 
 // New returns an engine, which needs Configure before any other call.
-func New(c *cache.Cache, observer Observer, log *slog.Logger) *Engine {
-	return &Engine{cache: c, observer: observer, log: log, jobs: newTable(log)}
+// onServed is told of the images of each request, newest first.
+func New(c *cache.Cache, onServed func([]Outcome), log *slog.Logger) *Engine {
+	return &Engine{cache: c, onServed: onServed, log: log, jobs: newTable(log)}
 }
 
 // Configure puts settings in force, and cancels the work that they forbid.

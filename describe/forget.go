@@ -28,7 +28,6 @@ func (e *Engine) Forget(ctx context.Context, ids ...string) (forgotten Forgotten
 		} else {
 			stored, err = e.forgetStored(ctx, id)
 		}
-		e.observer.Forgot(id)
 		if err != nil {
 			return forgotten, err
 		}

@@ -61,16 +61,6 @@ func (f Frame) Around(content string) string {
 	return strings.Join(heading, "\n") + "\n\n" + closers.ReplaceAllString(content, "&lt;$1") + "\n" + FrameEnd
 }
 
-// Unframed returns the content of a framed text, and a note as it is.
-func Unframed(text string) string {
-	inner, framed := strings.CutSuffix(text, "\n"+FrameEnd)
-	_, content, headed := strings.Cut(inner, "\n\n")
-	if framed && headed {
-		return content
-	}
-	return text
-}
-
 // sizeIn returns the size in a text's frame.
 func sizeIn(text string) string {
 	heading, _, _ := strings.Cut(text, "\n")

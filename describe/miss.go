@@ -45,13 +45,14 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 			tasks[i].history = earlier
 		}
 		outcomes, err = s.getAll(ctx, tasks)
+		s.seeServed(tasks, outcomes)
 		for i, image := range images {
 			inOrder[i] = outcomes[ranks[image.Digest]]
 		}
 		s.inContext(ctx, inOrder)
 		return err
 	})
-	e.observer.Served(caller.Route, outcomes)
+	e.onServed(outcomes)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +63,12 @@ func (e *Engine) Describe(ctx context.Context, view cache.View, caller Caller, i
 func (s *Session) Get(ctx context.Context, t Task) (Outcome, error) {
 	t.rank = s.rank
 	outcomes, err := s.getAll(ctx, []Task{t})
+	switch {
+	case t.Topic != "":
+		s.see(t.images()...)
+	case t.Redo != Replace && s.documents == nil: // describing it again leaves an image in its place
+		s.seeServed([]Task{t}, outcomes)
+	}
 	s.inContext(ctx, outcomes)
 	return outcomes[0], err
 }
@@ -74,6 +81,7 @@ func (s *Session) getAll(ctx context.Context, tasks []Task) ([]Outcome, error) {
 		started, err := s.start(ctx, t)
 		if err == nil && started.job != nil {
 			waits.Go(func() (err error) {
+				s.see(started.images...)
 				s.keep(ctx, started.images...)
 				started.images = nil // only the job may hold their bytes
 				outcomes[i], err = s.await(ctx, started)
@@ -264,11 +272,7 @@ func (s *Session) write(ctx context.Context, j *job, t Task, files []file, had c
 		return cache.Text{}, err
 	}
 	// If a lease ran out, another text may have been stored first. That one wins.
-	text = cmp.Or(s.pick(t, store.Load(ctx, id)), text)
-	if t.Topic == "" {
-		s.engine.observer.Changed(Outcome{Text: text, Err: shortfall})
-	}
-	return text, shortfall
+	return cmp.Or(s.pick(t, store.Load(ctx, id)), text), shortfall
 }
 
 // read has the plan's models read the files, and falls back as the mode allows.

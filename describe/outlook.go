@@ -44,13 +44,13 @@ type Outlook struct {
 	Models []chain.Health `json:"-"`
 }
 
-// Fault is a failure of a describer's or of OCR's.
+// Fault is a failure of a describer's or of OCR's. Its JSON form is stored in the history.
 type Fault struct {
-	Describer string `json:"describer"`
-	// At is zero for a describer that cannot even be asked.
+	Describer string `json:"describer,omitempty"`
+	// At is zero in the history, and for a describer that cannot even be asked.
 	At     time.Time       `json:"at,omitzero"`
 	Cause  message.Message `json:"cause"`
-	Remedy message.Message `json:"remedy"`
+	Remedy message.Message `json:"remedy,omitzero"`
 }
 
 // Outlook reports on a route. It calls no model.

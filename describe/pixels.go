@@ -50,6 +50,7 @@ func (s *Session) WithPictures(ctx context.Context, images []Image, use func([]P
 			return err
 		}
 	}
+	s.see(images...)
 	kept := make(chan struct{})
 	go func() {
 		defer close(kept)

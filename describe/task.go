@@ -78,13 +78,15 @@ func (s *Session) fence(images ...Image) cache.Fence {
 	return s.view.Fence(ids...)
 }
 
+var kindsByWorth = []cache.Kind{cache.ByModel, cache.ByOCR, cache.Refusal}
+
 // pick returns which of an image's texts does for a task, or the zero Text. For
 // a description in auto mode that is the oldest by any model, so that it never
 // depends on who is healthy now; failing that, the oldest by OCR. Otherwise it
 // must be from a describer of the plan.
 func (s *Session) pick(t Task, texts []cache.Text) cache.Text {
 	byAnyone := t.Topic == "" && !s.Plan.Specified
-	for _, kind := range []cache.Kind{cache.ByModel, cache.ByOCR, cache.Refusal} {
+	for _, kind := range kindsByWorth {
 		for _, text := range texts {
 			if text.Kind != kind || text.Topic != t.Topic || text.Digest != t.Image.Digest {
 				continue

@@ -172,7 +172,7 @@ func (w *world) start(describers ...string) *process {
 	}
 	log := slog.New(slog.NewTextHandler(&w.log, nil))
 	p := &process{world: w, store: &flakyStore{Store: store}, memory: 64 << 20}
-	p.Engine = New(cache.New(p.store, log), nobody{}, log)
+	p.Engine = New(cache.New(p.store, log), func([]Outcome) {}, log)
 	p.close = sync.OnceFunc(func() {
 		p.Close()
 		p.cache.Close()
@@ -196,12 +196,6 @@ func (p *process) configure(describers ...string) {
 		Originals: NewOriginals(p.cache, settings.Defaults().Originals),
 	})
 }
-
-type nobody struct{}
-
-func (nobody) Served(string, []Outcome) {}
-func (nobody) Changed(Outcome)          {}
-func (nobody) Forgot(string)            {}
 
 const waitLimit = 240 * time.Second
 

@@ -26,11 +26,11 @@ type Evidence struct {
 
 func evidenceOf(outcome describe.Outcome) Evidence {
 	if outcome.Kind != cache.ByOCR {
-		return evidenceIn(describe.Unframed(outcome.Body))
+		return evidenceIn(cache.Unframed(outcome.Body))
 	}
 	var texts []string
 	for body := range strings.SplitAfterSeq(outcome.Body, describe.FrameEnd) {
-		texts = append(texts, describe.Unframed(strings.TrimLeft(body, "\n")))
+		texts = append(texts, cache.Unframed(strings.TrimLeft(body, "\n")))
 	}
 	text := strings.TrimRight(strings.Join(texts, "\n\n"), "\n")
 	return Evidence{Summary: outcome.Summary, Text: text, Uncertainty: []string{describe.OCRNotice}, Answer: notAnAnswer}.capped()

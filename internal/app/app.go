@@ -18,7 +18,6 @@ import (
 	"github.com/dsh-vision/dsh-vision/cache/sqlite"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/describe/chain"
-	"github.com/dsh-vision/dsh-vision/internal/activity"
 	"github.com/dsh-vision/dsh-vision/internal/message"
 	"github.com/dsh-vision/dsh-vision/proxy"
 	"github.com/dsh-vision/dsh-vision/settings"
@@ -45,10 +44,10 @@ type Observer interface {
 // App holds what outlives a change of settings.
 type App struct {
 	Options
-	Cache    *cache.Cache
-	Engine   *describe.Engine
-	Activity *activity.List
+	Cache  *cache.Cache
+	Engine *describe.Engine
 
+	counter counter
 	proxy   *proxy.Shared
 	current atomic.Pointer[Snapshot]
 	checked atomic.Int64 // when the files were last looked at, in Unix nanoseconds
@@ -66,7 +65,7 @@ func (e StoreError) Unwrap() error { return e.error }
 
 // Open loads the settings and opens their store. A store that is merely failing is no error.
 func Open(ctx context.Context, options Options) (*App, error) {
-	a := &App{Options: options, Activity: &activity.List{}, allowances: map[string]*rate.Limiter{}}
+	a := &App{Options: options, allowances: map[string]*rate.Limiter{}}
 	a.stamp = a.stampFiles()
 	s, keys, err := load(options.Sources)
 	if err != nil {
@@ -77,7 +76,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		return nil, StoreError{err}
 	}
 	a.Cache = cache.New(store, a.Log)
-	a.Engine = describe.New(a.Cache, a.Activity, a.Log)
+	a.Engine = describe.New(a.Cache, a.counter.addServed, a.Log)
 	a.proxy = &proxy.Shared{Engine: a.Engine, Log: a.Log}
 	if a.Observer != nil {
 		a.proxy.Observe = a.Observer.Request
@@ -123,7 +122,7 @@ func (a *App) Close() error {
 }
 
 func (a *App) countCall(call chain.Call) {
-	a.Activity.CountCall(call)
+	a.counter.addCall(call)
 	if call.Failure != nil {
 		a.Log.Warn("a describer failed", "describer", call.Describer, "cause", call.Failure.LastingCause().Text, "remedy", call.Failure.Remedy.Text)
 	}

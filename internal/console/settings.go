@@ -65,6 +65,10 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
+	if r.URL.Query().Get("revision") == saved.Revision && r.Method == http.MethodGet {
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
 	s, snapshot := saved.Settings, c.App.Current()
 	views := func(describers []settings.Describer) []describerView {
 		all := make([]describerView, len(describers))

@@ -1,94 +1,75 @@
-// Each recent image, beside the text that the model received.
-/** @import { Sighting, View } from "./types.js" */
+// Every image in the store, in pages, with search.
+/** @import { Activity, View } from "./types.js" */
 import { call } from "./api.js";
-import { fill, h, icon } from "./dom.js";
-import { button, confirmed, finding, heading, modal, toast, transcript, trouble } from "./widgets.js";
-import { count, duration, moment, t } from "./words.js";
+import { arrange, fill, h, icon } from "./dom.js";
+import { record } from "./record.js";
+import { highlight } from "./transcript.js";
+import { button, confirmed, heading, toast } from "./widgets.js";
+import { t } from "./words.js";
 
-/** @returns {View} */
-export function activityView() {
-  const list = h("div", "stack");
-  const empty = h("div", { className: "card empty", hidden: true }, icon("image"), h("h2", "", t("No images yet")),
-    h("p", "muted", t("Paste a screenshot into your agent. It will appear here at once.")));
-  /** @type {Map<string, ReturnType<typeof entry>>} */
-  const entries = new Map();
-  let cursor = "";
-
-  // Entries stay in place, so that a new image does not take the focus or a selection away.
-  async function refresh() {
-    /** @type {{cursor: string, images: Sighting[]} | null} */
-    const news = await call("GET", `activity?cursor=${cursor}`);
-    if (!news) return;
-    cursor = news.cursor;
-    for (const [id, { element }] of entries) {
-      if (news.images.some((image) => image.id === id)) continue;
-      element.remove();
-      entries.delete(id);
-    }
-    news.images.forEach((image, i) => {
-      const shown = entries.get(image.id) ?? entry(image.id, refresh);
-      entries.set(image.id, shown);
-      shown.update(image);
-      if (list.children[i] !== shown.element) list.insertBefore(shown.element, list.children[i] ?? null);
-    });
-    empty.hidden = entries.size > 0;
-  }
-
-  return { element: h("div", "", heading(t("Activity"), t("Each recent image, beside the exact text that the model received.")), empty, list), refresh, every: 1000 };
-}
+const pageSize = 20;
 
 /**
- * @param {string} id
- * @param {() => Promise<void>} refresh
+ * @param {HTMLElement} work
+ * @returns {View}
  */
-function entry(id, refresh) {
-  const [facts, told, problem] = [h("div", "facts"), h("div", "told"), h("div", "problem")];
+export function activityView(work) {
+  const search = h("input", { id: "search", type: "search", placeholder: t("Search the text of every image"), ariaLabel: t("Search the text of every image") });
+  const [list, empty] = [h("div", "stack"), h("div", { className: "card empty", hidden: true })];
+  const newer = button(t("Newer"), () => turnTo(trail.slice(0, -1)), { id: "newer", disabled: true });
+  const older = button(t("Older"), () => turnTo([...trail, next]), { id: "older", disabled: true });
+  const pager = h("div", { className: "actions pager", hidden: true }, newer, older);
+  const cards = arrange(list, (id) => record(id, changed));
+  /** Where each page began, up to the one that is shown. */
+  let trail = [""];
+  let [next, cursor, asked] = ["", "", 0];
 
-  async function describeAgain() {
-    const consequence = t("The new text replaces this one in every conversation that holds the image, so the provider's prefix cache is lost once.");
-    if (!(await confirmed(t("Describe this image again?"), consequence, t("Describe again")))) return;
-    fill(problem);
-    await call("POST", `images/${id}/describe`).then(() => toast(t("Described again")), (error) => fill(problem, trouble(error)));
-    await refresh();
+  async function load() {
+    const [mine, q] = [++asked, search.value.trim()];
+    /** @type {Activity | null} */
+    const news = await call("GET", `activity?${new URLSearchParams({ q, after: trail.at(-1) ?? "", limit: String(pageSize), cursor })}`);
+    if (!news || mine !== asked) return;
+    [cursor, next] = [news.cursor, news.next ?? ""];
+    cards(news.images.map((image) => [image.id, image]));
+    highlight(list, q);
+    [newer.disabled, older.disabled] = [trail.length === 1, !next];
+    pager.hidden = newer.disabled && older.disabled;
+    empty.hidden = news.images.length > 0 || !pager.hidden;
+    fill(empty, icon("image"), h("h2", "", q ? t("No image has these words") : t("No images yet")),
+      h("p", "muted", q ? t("Every word must be in an image's text or in an answer about it.") : t("Paste a screenshot into your agent. It will appear here at once.")));
   }
 
-  async function forget() {
-    const consequence = t("The image and all that was said of it are deleted. If a conversation still holds it, it is described anew, and the provider's prefix cache is lost once.");
-    if (!(await confirmed(t("Forget this image?"), consequence, t("Forget")))) return;
-    await call("DELETE", `images/${id}`);
-    await refresh();
+  /** @param {string[]} pages */
+  async function turnTo(pages) {
+    [trail, cursor] = [pages, ""];
+    await load();
+    scrollTo(0, 0);
   }
 
-  const actions = h("div", "actions", button(t("Describe again"), describeAgain, { className: "quiet again" }), button(t("Forget"), forget, { className: "quiet forget" }));
-  const element = h("article", { className: "card pair", ariaLabel: id }, h("header", "", facts, actions), thumbnail(id), h("div", "", problem, told));
-  let drawn = "";
-
-  /** @param {Sighting} image */
-  function update(image) {
-    if (drawn === (drawn = JSON.stringify(image))) return;
-    const stand = { model: "", ocr: t("Text only"), note: t("Not read"), failed: t("Request failed") }[image.method];
-    const details = [moment(image.seen), image.ms > 0 && duration(image.ms), image.tokens > 0 && t("%s tokens", count(image.tokens)), image.route !== "default" && image.route];
-    fill(facts, h("strong", "", image.describer || id),
-      stand && h("span", `badge ${image.method === "ocr" ? "warning" : "fault"}`, stand),
-      image.cutOff && h("span", "badge warning", t("Cut off")),
-      image.cached && image.method !== "note" && h("span", "badge", t("From the cache")),
-      h("span", "muted", details.filter(Boolean).join(" · ")));
-    fill(told,
-      ...(image.failures ?? []).map((failure) => finding({ level: image.method === "ocr" ? "warning" : "fault", subject: failure.describer, text: `Failed: ${failure.cause}`, remedy: failure.remedy })),
-      image.text ? transcript(image.text) : h("p", "muted", t("Nothing was sent to the model.")));
+  async function changed() {
+    await load();
+    if (!document.activeElement?.closest("main")) search.focus({ preventScroll: true }); // its card has gone
   }
 
-  return { element, update };
-}
+  async function forgetAll() {
+    const consequence = t("Every image and all that was said of it are deleted, for every user of this store. Those that a conversation still holds are described anew.");
+    if (!(await confirmed(t("Forget every image?"), consequence, t("Forget everything")))) return;
+    await call("DELETE", "images");
+    toast(t("Every image is forgotten"));
+    await turnTo([""]);
+  }
 
-/** @param {string} id */
-function thumbnail(id) {
-  const image = h("img", { loading: "lazy", alt: id, src: `api/images/${id}` });
-  const enlarge = () => {
-    const dialog = modal(id, "lightbox", h("img", { alt: id, src: `api/images/${id}?large` }));
-    dialog.onclick = () => dialog.close();
+  let typing = 0;
+  search.oninput = () => {
+    clearTimeout(typing);
+    typing = setTimeout(() => turnTo([""]).catch((error) => toast(error.message)), 200);
   };
-  const frame = h("div", "picture", button(image, enlarge, { className: "bare", title: t("Enlarge") }));
-  image.onerror = () => fill(frame, h("p", "placeholder", icon("image"), t("No preview: it is a document, or is not kept")));
-  return frame;
+
+  return {
+    element: h("div", "", heading(t("Activity"), t("Every image, newest first, beside the exact text that the model received.")),
+      h("div", "stack", h("div", "toolbar", search, button(t("Forget everything"), forgetAll, { id: "forget-all" })), work, empty, list, pager)),
+    // A search of Redis reads every text, so it is not repeated unasked.
+    refresh: async (opened) => void (opened || !search.value.trim() ? await load() : await call("GET", "work")),
+    every: 1000,
+  };
 }

@@ -1,5 +1,6 @@
 // The user's own describers, in order.
 /** @import { Row, Settings } from "./types.js" */
+import { oldKeyNote } from "./describer-form.js";
 import { h } from "./dom.js";
 import { tester } from "./tester.js";
 import { button, iconButton } from "./widgets.js";
@@ -16,12 +17,13 @@ export function describerList(settings, rows, on) {
     const { name, model, baseURL, api, apiKeyEnv, keySource } = row.shown;
     /** @param {number} to */
     const move = (to) => to >= 0 && to < rows.length && on.arrange(rows.toSpliced(i, 1).toSpliced(to, 0, row));
-    const { buttons, outcome } = tester(() => (row.edited ? { revision: settings.revision, draft: row.entry } : { name }), "quiet");
+    const { buttons, outcome } = tester(() => (row.edited || settings.source !== "list" ? { revision: settings.revision, draft: row.entry } : { name }), { className: "quiet" });
     const lacksKey = apiKeyEnv !== "" && !keySource && row.entry.key === undefined;
     return h("li", "",
       h("div", "",
         h("p", "facts", h("strong", "", name), row.edited && h("span", "badge", t("Not saved")), lacksKey && h("span", "badge fault", t("No key"))),
-        h("p", "address", [model, baseURL || api].filter(Boolean).join(" · "))),
+        h("p", "address", [model, baseURL || api].filter(Boolean).join(" · ")),
+        row.entry.key && oldKeyNote(settings, row.entry.was) && h("p", "muted", oldKeyNote(settings, row.entry.was))),
       h("div", "actions", ...buttons,
         button(t("Edit"), () => on.edit(row), { id: `edit-${name}`, className: "quiet", disabled }),
         h("span", "",

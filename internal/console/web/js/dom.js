@@ -29,6 +29,33 @@ export function fill(parent, ...children) {
   return parent;
 }
 
+/**
+ * Returns a function that gives a list a child for each key, in order. A child that stays is
+ * left in its place, so that a new one does not take the focus or a selection away.
+ * @template Value
+ * @param {Element} list
+ * @param {(key: string) => {element: Element, update: (value: Value) => void}} make
+ */
+export function arrange(list, make) {
+  /** @type {Map<string, ReturnType<typeof make>>} */
+  let children = new Map();
+  return (/** @type {[key: string, value: Value][]} */ items) => {
+    const next = new Map(items.map(([key]) => [key, children.get(key) ?? make(key)]));
+    for (const [key, { element }] of children) if (!next.has(key)) element.remove();
+    children = next;
+    [...next.values()].forEach(({ element, update }, i) => {
+      update(items[i][1]);
+      if (list.children[i] !== element) list.insertBefore(element, list.children[i] ?? null);
+    });
+  };
+}
+
+/** Returns a function that draws only if a value is not what it last was. Drawing drops a selection. */
+export function onChange() {
+  let drawn = "";
+  return (/** @type {unknown} */ value, /** @type {() => unknown} */ draw) => void (drawn !== (drawn = JSON.stringify(value) ?? "") && draw());
+}
+
 const iconPaths = {
   ok: "M4 8.5l2.7 2.7L12 5.4",
   note: "M5 8h6",
@@ -36,6 +63,7 @@ const iconPaths = {
   fault: "M5 5l6 6M11 5l-6 6",
   up: "M4 10l4-4 4 4",
   down: "M4 6l4 4 4-4",
+  minus: "M3 8h10",
   plus: "M8 3v10M3 8h10",
   remove: "M4 4l8 8M12 4l-8 8",
   copy: "M5.5 5.5h8v8h-8zM10.5 5.5v-3h-8v8h3",

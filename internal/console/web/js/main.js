@@ -8,22 +8,26 @@ import { settingsView } from "./settings.js";
 import { statusView } from "./status.js";
 import { prose } from "./widgets.js";
 import { language, switchLanguage, t } from "./words.js";
+import { workList } from "./work.js";
+
+const work = workList();
 
 /** @type {[name: string, title: string, view: View][]} */
 const pages = [
   ["status", t("Status"), statusView()],
-  ["activity", t("Activity"), activityView()],
+  ["activity", t("Activity"), activityView(work.element)],
   ["scan", t("Scan"), scanView()],
   ["settings", t("Settings"), settingsView()],
 ];
 
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
-const links = pages.map(([name, title]) => h("a", { href: `#${name}` }, title));
+const links = pages.map(([name, title]) => h("a", { href: `#${name}` }, title, name === "activity" && work.badge));
 let shown = pages[0];
 let turn = 0;
 
 function show() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close(); // it belongs to the view that is left
   shown = pages.find(([name]) => location.hash === `#${name}`) ?? pages[0];
   pages.forEach((page, i) => {
     page[2].element.hidden = page !== shown;
@@ -34,15 +38,22 @@ function show() {
   keepFresh();
 }
 
-// Each call ends the one before it, and a hidden tab asks for nothing.
-async function keepFresh() {
-  const [mine, view, offline] = [++turn, shown[2], find("#offline")];
-  while (mine === turn && !document.hidden) {
-    const problem = await view.refresh().then(() => "", messageOf);
-    if (offline.title !== problem) fill(offline, ...prose((offline.title = problem))).hidden = !problem;
-    if (!problem && !view.every) return;
-    await new Promise((resume) => setTimeout(resume, view.every ?? 2000));
+// Each call ends the one before it.
+function keepFresh() {
+  const [mine, offline] = [++turn, find("#offline")];
+  /** @type {(part: Pick<View, "refresh" | "every">, report: (problem: string) => void) => Promise<void>} */
+  async function poll(part, report) {
+    // A hidden tab asks for nothing.
+    for (let opened = true; mine === turn && !document.hidden; opened = false) {
+      const problem = await part.refresh(opened).then(() => "", messageOf);
+      if (mine === turn) report(problem);
+      await new Promise((resume) => setTimeout(resume, part.every));
+    }
   }
+  poll(work, () => {});
+  poll(shown[2], (problem) => {
+    if (offline.title !== problem) fill(offline, ...prose((offline.title = problem))).hidden = !problem;
+  });
 }
 
 document.documentElement.lang = language;

@@ -5,6 +5,7 @@ import { call, Refused } from "./api.js";
 import { editDescriber } from "./describer-form.js";
 import { describerList } from "./describer-list.js";
 import { fill, h, icon } from "./dom.js";
+import { isChanged, listOf, rebased, rowOf } from "./rows.js";
 import { tester } from "./tester.js";
 import { button, card, field, finding, heading, options, toast, trouble } from "./widgets.js";
 import { depths, t } from "./words.js";
@@ -13,47 +14,65 @@ const languages = ["English", "简体中文", "繁體中文", "日本語", "한�
 
 /** @returns {View} */
 export function settingsView() {
-  const [body, problem] = [h("div", "stack"), h("div", "problem")];
-  const saveBar = h("div", { className: "save", hidden: true }, problem, h("span", "", t("You have unsaved changes.")),
-    button(t("Discard"), load, { id: "discard", className: "quiet" }), button(t("Save"), save, { id: "save", className: "primary" }));
+  const [body, problem, broken, meanwhile] = [h("div", "stack"), h("div", "problem"), h("div", "problem"), h("div", "problem")];
+  const saveBar = h("div", { className: "save", hidden: true }, meanwhile, problem, h("span", "", t("You have unsaved changes.")),
+    button(t("Discard"), () => start(saved), { id: "discard", className: "quiet" }), button(t("Save"), save, { id: "save", className: "primary" }));
+  const title = heading(t("Settings"), t("Choose who describes images, and how."));
   /** @type {Settings} */
   let saved;
   /** @type {Record<Plain, string>} */
   let values;
   /** @type {Row[]} */
   let rows;
+  /** True while the specified model is one that the page has filled in. */
+  let modelIsGuess = false;
+  let [lastControl, saves] = ["", 0];
+  body.addEventListener("focusin", ({ target }) => (lastControl = /** @type {Element} */ (target).id));
+
+  /** @param {Settings} settings */
+  const plainOf = ({ mode, model, source, depth, language }) => ({ mode, model, source, depth, language });
 
   /** @param {Settings} settings */
   function start(settings) {
-    const { mode, model, source, depth, language, describers } = (saved = settings);
-    values = { mode, model, source, depth, language };
-    rows = describers.map((shown) => ({ shown, entry: { was: shown.name } }));
+    const barHadFocus = saveBar.contains(document.activeElement);
+    [saved, values, rows, modelIsGuess] = [settings, plainOf(settings), listOf(settings).map(rowOf), false];
+    fill(meanwhile);
+    draw();
+    if (barHadFocus) (document.getElementById(lastControl) ?? title.querySelector("h1"))?.focus({ preventScroll: true });
+  }
+
+  /**
+   * Takes in what the file says now, and keeps any draft on top of it.
+   * @param {boolean} whole has it look at more than the file, such as for models
+   */
+  async function refresh(whole) {
+    const before = saves;
+    /** @type {Settings | null} */
+    const now = await call("GET", whole || !saved ? "settings" : `settings?revision=${saved.revision}`).then((settings) => (fill(broken), settings), (error) => {
+      if (!(error instanceof Refused) || error.status !== 409) throw error;
+      if (!broken.textContent?.includes(error.message)) fill(broken, h("div", "card", trouble(error)));
+      return null;
+    });
+    if (!now || before !== saves) return; // a reply from before a save would undo it
+    if (!saved || saveBar.hidden) return start(now);
+    if (now.revision !== saved.revision) fill(meanwhile, finding({ level: "warning", text: t("The file has changed meanwhile. Your changes are kept on top of it; look them over before you save.") }));
+    [saved, values, rows] = [now, { ...plainOf(now), ...changedValues() }, rebased(rows, saved, now)];
     draw();
   }
 
-  async function load() {
-    try {
-      start(await call("GET", "settings"));
-    } catch (error) {
-      if (!(error instanceof Refused) || error.status !== 409) throw error;
-      fill(body, h("div", "card", trouble(error)));
-      saveBar.hidden = true;
-    }
-  }
+  const changedValues = () => Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== saved[/** @type {Plain} */ (name)]));
 
   /** What differs from the saved settings, as the API takes it. */
-  function changes() {
-    const changed = Object.entries(values).filter(([name, value]) => value !== saved[/** @type {Plain} */ (name)]);
-    const same = rows.length === saved.describers.length && rows.every((row, i) => !row.edited && row.shown === saved.describers[i]);
-    return { ...Object.fromEntries(changed), ...(values.source === "list" && !same && { describers: rows.map((row) => row.entry) }) };
-  }
+  const changes = () => ({ ...changedValues(), ...(values.source === "list" && isChanged(rows, saved) && { describers: rows.map((row) => row.entry) }) });
 
   async function save() {
+    saves++;
     try {
-      start(await call("PATCH", "settings", { revision: saved.revision, ...changes() }));
+      start(await call("PATCH", "settings", { revision: saved.revision, ...changes() }).finally(() => saves++));
       toast(t("Saved, and in force"));
     } catch (error) {
-      fill(problem, trouble(error));
+      if (error instanceof Refused && error.status === 409) await refresh(true);
+      else fill(problem, trouble(error));
     }
   }
 
@@ -66,7 +85,8 @@ export function settingsView() {
   function set(change) {
     Object.assign(values, change);
     // At any other time the user might not see that images would go elsewhere, so saving is refused instead.
-    if (change.mode === "specified" && !nameable().includes(values.model) && !saved.fixed.model) values.model = nameable()[0];
+    if (change.mode === "specified" && !nameable().includes(values.model) && !saved.fixed.model) [values.model, modelIsGuess] = [nameable()[0], true];
+    if (change.model) modelIsGuess = false;
     draw();
   }
 
@@ -75,10 +95,11 @@ export function settingsView() {
 
   /** @param {{row?: Row, offer?: Describer}} what */
   async function edit(what) {
-    const next = await editDescriber(saved, rows.filter((row) => row !== what.row).map((row) => row.shown.name), what);
+    const next = await editDescriber(() => saved, rows.filter((row) => row !== what.row).map((row) => row.shown.name), what);
     if (!next) return draw();
-    rows = what.row ? rows.with(rows.indexOf(what.row), next) : [...rows, next];
-    const specified = what.offer || what.row?.shown.name === values.model;
+    const at = rows.findIndex((row) => row.shown.name === what.row?.shown.name); // a new revision makes new rows
+    rows = at >= 0 ? rows.with(at, next) : [...rows, next];
+    const specified = what.offer || (what.row ? what.row.shown.name === values.model : modelIsGuess && values.mode === "specified");
     set({ source: "list", ...(specified && { model: next.shown.name }) });
   }
 
@@ -114,7 +135,7 @@ export function settingsView() {
 
   /** What leaving the saved source would mean. */
   function consequence() {
-    const dropsList = saved.source === "list" && t("Saving removes your list of describers.");
+    const dropsList = saved.source === "list" && t("Your list is kept, with its keys, and can be switched on again.");
     const reachesClouds = values.source === "discover" && t("Images may then go to cloud services.");
     const endsDiscovery = saved.source === "discover" && values.source === "list" && t("Auto mode will stop finding models by itself, and use only this list.");
     const text = [dropsList, reachesClouds, endsDiscovery].filter(Boolean).join(" ");
@@ -136,6 +157,13 @@ export function settingsView() {
       h("datalist", { id: "languages" }, ...languages.map((value) => h("option", { value }))));
   }
 
+  /** @param {Row[]} next */
+  function arrange(next) {
+    rows = next;
+    draw();
+    if (!body.contains(document.activeElement)) document.getElementById("add")?.focus(); // its row has gone
+  }
+
   function draw() {
     const add = button(t("Add a describer"), () => edit({}), { id: "add", disabled: "describers" in saved.fixed });
     add.prepend(icon("plus"));
@@ -153,7 +181,8 @@ export function settingsView() {
           ["ocr", t("None: OCR alone"), t("Auto mode reads only an image's text, on this machine.")],
         ]),
         consequence(),
-        values.source === "list" && describerList(saved, rows, { edit: (row) => edit({ row }), arrange: (next) => ((rows = next), set({})) }),
+        values.source === "list" && describerList(saved, rows, { edit: (row) => edit({ row }), arrange }),
+        values.source !== "list" && saved.describersOff.length > 0 && h("p", "muted off", t("Switched off: %s", saved.describersOff.map((d) => d.name).join(", "))),
         h("div", "actions", add)),
       card(t("Descriptions"), h("span", "muted", t("For new images only")), wording()),
       h("p", "muted footnote", t("Saved in %s, which holds the other settings too.", saved.file)));
@@ -161,9 +190,5 @@ export function settingsView() {
   }
 
   addEventListener("beforeunload", (event) => saveBar.hidden || event.preventDefault());
-  return {
-    element: h("div", "", heading(t("Settings"), t("Choose who describes images, and how.")), body, saveBar),
-    // A dialog or an unsaved change belongs to the revision that it began from.
-    refresh: async () => void (saveBar.hidden && !document.querySelector("dialog") && (await load())),
-  };
+  return { element: h("div", "", title, h("div", "stack", broken, body), saveBar), refresh, every: 1000 };
 }

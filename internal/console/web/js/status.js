@@ -1,69 +1,95 @@
-// The doctor's checks, and what the cache has saved.
-/** @import { Check, Status, View } from "./types.js" */
+// Where images go, the doctor's checks, and what the cache has saved.
+/** @import { Check, Level, Outlook, Status, View } from "./types.js" */
 import { call } from "./api.js";
-import { fill, h } from "./dom.js";
-import { button, card, finding, mark, prose, working } from "./widgets.js";
-import { count, duration, moment, t } from "./words.js";
+import { fill, h, onChange } from "./dom.js";
+import { button, card, checkFinding, mark, prose, working } from "./widgets.js";
+import { count, describerName, duration, moment, routeName, say, t } from "./words.js";
 
 /** @returns {View} */
 export function statusView() {
   const [verdict, body] = [h("div", { className: "verdict", role: "status" }, working(t("Checking…"))), h("div", "stack")];
   const origins = h("details", "card");
-  const examine = button(t("Test everything"), async () => draw(await call("POST", "doctor")), {
+  const examine = button(t("Test everything"), async () => show(await call("POST", "doctor")), {
     id: "examine", title: t("Sends each describer one small generated image"),
   });
-  let drawn = "";
+  const ifChanged = onChange();
+  /** @param {Status | null} status null if the server has not given one */
+  const show = (status) => ifChanged(status, () => (status ? draw(status) : drawNothing()));
 
   /** @param {Status} status */
   function draw(status) {
-    // Drawing again would drop the user's selection, perhaps of a command.
-    if (drawn === (drawn = JSON.stringify(status))) return;
     /** @param {...string} topics */
     const about = (...topics) => status.checks.filter((check) => topics.includes(check.topic));
+    const usesOCR = status.mode === "auto" || status.model === "ocr";
     fill(verdict, ...verdictOf(status));
-    fill(body, nextSteps(status), totals(status), h("div", "columns",
-      h("div", "stack",
-        card(t("Where images go"), h("a", { href: "#settings" }, t("Change")),
-          h("p", "muted", status.mode === "auto" ? t("Auto mode uses the first of these that answers.") : t("Specified mode uses %s alone, with no fallback.", status.model ?? "")),
-          list("ol", status.mode === "auto" || status.model === "ocr" ? about("describers", "ocr") : about("describers"))),
-        status.mode !== "auto" && status.model !== "ocr" && card(t("OCR, which this mode does not use"), null, list("ul", about("ocr"))),
-        about("keys").length > 0 && card(t("The server's keys"), null, list("ul", about("keys")))),
-      h("div", "stack", card(t("Agents"), null, list("ul", about("dsh", "agents"))), card(t("Server"), null, list("ul", about("server", "settings", "store"))))));
+    fill(body, nextSteps(status),
+      card(t("Where the next image goes"), h("a", { href: "#settings" }, t("Change")), h("ul", "routes", ...status.routes.map(route))),
+      totals(status),
+      h("div", "columns",
+        h("div", "stack",
+          card(t("Describers"), null, list("ol", usesOCR ? about("describers", "ocr") : about("describers"))),
+          !usesOCR && card(t("OCR, which this mode does not use"), null, list("ul", about("ocr"))),
+          about("keys").length > 0 && card(t("The server's keys"), null, list("ul", about("keys")))),
+        h("div", "stack", card(t("Agents"), null, list("ul", about("dsh", "agents"))), card(t("Server"), null, list("ul", about("server", "settings", "store"))))));
     fill(origins, h("summary", "", t("Where each setting comes from")),
       h("dl", "origins", ...status.origins.flatMap(({ setting, from }) => [h("dt", "", setting), h("dd", "", from)])),
       h("p", "muted", t("Whatever is not listed has its default.")));
   }
 
-  return {
-    element: h("div", "stack", h("header", "hero", verdict, examine), body, origins),
-    refresh: async () => draw(await call("GET", "status")),
-    every: 3000,
-  };
+  // What was true of a server that has gone is not shown as if it still were.
+  function drawNothing() {
+    fill(verdict, mark("fault"), h("h1", "", t("The server does not answer")));
+    fill(body);
+    fill(origins);
+  }
+
+  async function refresh() {
+    let status = null;
+    try {
+      status = await call("GET", "status");
+    } finally {
+      show(status);
+    }
+  }
+
+  return { element: h("div", "stack", h("header", "hero", verdict, examine), body, origins), refresh, every: 2000 };
+}
+
+/** @type {Record<Outlook["state"], Level>} */
+const levels = { ready: "ok", closed: "note", degraded: "warning", failing: "fault" };
+
+/** @param {Outlook} outlook */
+function route({ route: name, state, summary, reason, fault }) {
+  const when = fault?.at ? t("Last fault, at %s", moment(fault.at)) : t("Last fault");
+  return h("li", levels[state], h("strong", "facts", mark(levels[state]), routeName(name)), h("div", "",
+    h("p", "claim", say(summary)), h("p", "muted", ...prose(say(reason))),
+    fault && h("p", "last-fault", ...prose(t("%s: %s: %s. %s", when, describerName(fault.describer), say(fault.cause), say(fault.remedy))))));
 }
 
 /**
  * @param {"ol" | "ul"} tag
  * @param {Check[]} checks
  */
-const list = (tag, checks) => h(tag, "findings", ...checks.map((check) => h("li", check.subject ? "step" : "", finding(check))));
+const list = (tag, checks) => h(tag, "findings", ...checks.map((check) => h("li", check.subject ? "step" : "", checkFinding(check))));
 
 /** @param {Status} status */
-function verdictOf({ checks, mode, model }) {
-  const [faults, warnings] = ["fault", "warning"].map((level) => checks.filter((check) => check.level === level).length);
-  const first = checks.find((check) => check.address && (check.level === "ok" || check.level === "note" || mode !== "auto"));
-  const route = first && model !== "ocr" ? t("New images go to %s.", first.subject ?? "") : t("New images are read by OCR, on this machine.");
-  const title = faults > 1 ? t("%s things need fixing", faults) : faults ? t("One thing needs fixing") : warnings ? t("Running, with warnings") : t("Ready for images");
-  return [mark(faults ? "fault" : warnings ? "warning" : "ok"), h("div", "", h("h1", "", title), h("p", "muted", route))];
+function verdictOf({ checks, routes }) {
+  const faults = checks.filter((check) => check.level === "fault").length;
+  const found = [...checks.map((check) => check.level), ...routes.map(({ state }) => levels[state])];
+  const level = /** @type {const} */ (["fault", "warning"]).find((worst) => found.includes(worst)) ?? "ok";
+  const titles = { ok: t("Ready for images"), warning: t("Running, with warnings"), fault: faults > 1 ? t("%s things need fixing", faults) : t("One thing needs fixing") };
+  const claims = new Set(routes.filter(({ route, state }) => route && state !== "closed").map(({ summary }) => say(summary)));
+  return [mark(level), h("div", "", h("h1", "", titles[level]), h("p", "muted", claims.size === 1 ? [...claims][0] : t("Where an image goes depends on its route.")))];
 }
 
 /**
  * What a new user has still to do. It goes once an image has come through.
  * @param {Status} status
  */
-function nextSteps({ checks, totals, model }) {
-  if (totals.images > 0) return null;
+function nextSteps({ checks, routes, hasHistory }) {
+  if (hasHistory) return null;
   const connected = checks.some((check) => ["dsh", "agents"].includes(check.topic) && check.level === "ok");
-  const chosen = model === "ocr" || checks.some((check) => check.topic === "describers" && (check.level === "ok" || check.level === "note"));
+  const chosen = routes.some(({ route, state }) => route && state === "ready");
   /** @type {(done: boolean, title: string, ...how: (Node | string)[]) => HTMLElement} */
   const step = (done, title, ...how) => h("li", done ? "done" : "", done && mark("ok"), h("div", "", h("strong", "", title), h("p", "muted", ...how)));
   return card(t("Get started"), null, h("ol", "steps",

@@ -3,7 +3,7 @@
 /** @import { Check, Level } from "./types.js" */
 import { messageOf } from "./api.js";
 import { fill, h, icon } from "./dom.js";
-import { said, t } from "./words.js";
+import { say, t } from "./words.js";
 
 /**
  * Shows `backticks` as code.
@@ -17,14 +17,17 @@ export function mark(level) {
   return h("span", { className: `mark ${level}`, role: "img", ariaLabel: names[level] }, icon(level));
 }
 
-/** @param {Pick<Check, "level" | "text" | "remedy" | "subject" | "address">} check */
+/** @param {{level: Level, subject?: string, address?: string, text: string, remedy?: string}} parts */
 export function finding({ level, subject, address, text, remedy }) {
   return h("div", `finding ${level}`, mark(level),
     h("div", "",
       subject && h("p", "subject", h("strong", "", subject), address && h("span", "address", address)),
-      h("p", subject ? "detail" : "", ...prose(said(text))),
-      remedy && h("p", "remedy", ...prose(said(remedy)))));
+      h("p", subject ? "detail" : "", ...prose(text)),
+      remedy && h("p", "remedy", ...prose(remedy))));
 }
+
+/** @param {Check} check */
+export const checkFinding = (check) => finding({ ...check, text: say(check.textMessage), remedy: say(check.remedyMessage) });
 
 /** @param {unknown} error */
 export const trouble = (error) => h("div", { role: "alert" }, finding({ level: "fault", text: messageOf(error) }));
@@ -36,12 +39,13 @@ export const working = (text) => h("p", "working", h("span", "spinner"), text);
  * A button that is busy until its action ends. It is not disabled, which would drop the focus.
  * @param {Child} label
  * @param {() => unknown} action
- * @param {{className?: string, id?: string, title?: string, ariaLabel?: string, disabled?: boolean}} [properties]
+ * @param {{className?: string, id?: string, title?: string, ariaLabel?: string, disabled?: boolean, repeats?: boolean}} [properties]
  */
-export function button(label, action, properties) {
+export function button(label, action, { repeats, ...properties } = {}) {
   const element = h("button", { type: "button", ...properties }, label);
-  element.onclick = async () => {
-    if (element.ariaBusy) return;
+  element.onclick = async (event) => {
+    // The second click of a double click lands on whatever the first has moved under the pointer.
+    if (element.ariaBusy || (event.detail > 1 && !repeats)) return;
     element.ariaBusy = "true";
     try {
       await action();
@@ -58,7 +62,7 @@ export function button(label, action, properties) {
  * @param {Parameters<typeof icon>[0]} name
  * @param {string} label
  * @param {() => unknown} action
- * @param {{id?: string, disabled?: boolean}} [properties]
+ * @param {{id?: string, disabled?: boolean, repeats?: boolean}} [properties]
  */
 export const iconButton = (name, label, action, properties) =>
   button(icon(name), action, { className: "quiet square", title: label, ariaLabel: label, ...properties });
@@ -85,18 +89,7 @@ export const card = (title, aside, ...content) => h("section", "card", h("header
  * @param {string} title
  * @param {string} lead
  */
-export const heading = (title, lead) => h("header", "heading", h("h1", "", title), h("p", "", lead));
-
-/**
- * A text exactly as a model gets it, with its frame dimmed.
- * @param {string} text
- */
-export function transcript(text) {
-  const framed = /^(<image_content .*?\n\n)(.*)(\n<\/image_content>)$/s.exec(text);
-  const parts = framed ? [h("span", "frame", framed[1]), framed[2], h("span", "frame", framed[3])] : [text];
-  const copy = iconButton("copy", t("Copy"), () => navigator.clipboard.writeText(text).then(() => toast(t("Copied"))));
-  return h("div", "transcript", h("pre", { tabIndex: 0 }, ...parts), copy);
-}
+export const heading = (title, lead) => h("header", "heading", h("h1", { tabIndex: -1 }, title), h("p", "", lead));
 
 let toastTimer = 0;
 

@@ -1,4 +1,5 @@
-// The page's language. English is the source, and the key of each phrasebook.
+// The page's language. Its own words are translated by their English, and the server's by their codes.
+/** @import { Message } from "./types.js" */
 
 const chosen = localStorage.getItem("language") ?? navigator.languages.find((tag) => /^(en|zh)\b/.test(tag));
 export const language = chosen?.startsWith("zh") ? "zh-CN" : "en";
@@ -24,27 +25,14 @@ function sprintf(format, values) {
  */
 export const t = (english, ...values) => sprintf(ofPage[english] ?? english, values);
 
-// The longest is tried first, as the least likely to match by chance.
-const patterns = Object.entries(ofServer)
-  .sort(([a], [b]) => b.length - a.length)
-  .map(([english, translated]) => {
-    const source = english.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/%s/g, "(.*?)");
-    return { pattern: new RegExp(`^${source}$`), translated };
-  });
-
 /**
- * Translates a finished sentence of the server's. A service's own words stay as they are.
- * @param {string} sentence
+ * Translates a message of the server's. A service's own words have no code, and stay as they are.
+ * @param {Message} [message]
  * @returns {string}
  */
-export function said(sentence) {
-  return sentence.replace(/.+/g, (line) => {
-    for (const { pattern, translated } of patterns) {
-      const match = pattern.exec(line);
-      if (match) return sprintf(translated, match.slice(1).map(said));
-    }
-    return line;
-  });
+export function say({ message, code, values = [] } = { message: "" }) {
+  if (code) return code in ofServer ? sprintf(ofServer[code], values.map(say)) : message;
+  return values.length > 0 ? values.map(say).join("") : message;
 }
 
 export function switchLanguage() {
@@ -61,6 +49,18 @@ export function duration(ms) {
   if (ms < 120_000) return t("%s s", +(ms / 1000).toFixed(1));
   return ms < 7_200_000 ? t("%s min", Math.round(ms / 60_000)) : t("%s h", +(ms / 3_600_000).toFixed(1));
 }
+
+/** @param {number} ms so far, for a clock that is running */
+export const seconds = (ms) => t("%s s", Math.floor(ms / 1000));
+
+/** @param {number} bytes */
+export const size = (bytes) => (bytes < 2 ** 20 ? `${Math.round(bytes / 2 ** 10)} KiB` : `${+(bytes / 2 ** 20).toFixed(1)} MiB`);
+
+/** @param {string} [route] */
+export const routeName = (route) => (route ? t("Route %s", route) : t("Commands, the tool and Scan"));
+
+/** @param {string} name */
+export const describerName = (name) => (name === "ocr" ? "OCR" : name);
 
 /** @param {string} iso */
 export function moment(iso) {
