@@ -23,9 +23,13 @@ func (b *behind) schedule() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.due = true
-	if !b.running {
-		b.running = true
-		b.done.Go(b.run)
+	select {
+	case <-b.closed:
+	default:
+		if !b.running {
+			b.running = true
+			b.done.Go(b.run)
+		}
 	}
 }
 
@@ -62,8 +66,6 @@ func (b *behind) finish() bool {
 
 func (b *behind) stop() {
 	b.mu.Lock()
-	b.running = true // so that no other goroutine starts
-	b.due = true
 	close(b.closed)
 	b.mu.Unlock()
 	b.done.Wait()

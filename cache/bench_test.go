@@ -53,7 +53,7 @@ func (c *corpus) text(n int) cache.Text {
 		second = c.chinese
 	}
 	// A few words have a known spread: in all, in alternate ones, in the oldest tenth, in one.
-	content := "Summary: " + []string{"daylight", "midnight"}[n%2] + "\n" + c.passage(c.code, size) + c.passage(second, size)
+	content := "Summary: " + []string{"breakfast", "luncheon"}[n%2] + "\n" + c.passage(c.code, size) + c.passage(second, size)
 	if n < benchImages/10 {
 		content += " bygone"
 	}
@@ -121,7 +121,7 @@ func benchmarkHistory(b *testing.B, open func() cache.Store) {
 		{"in many old", "bygone", ""},
 		{"absent", "NullPointerException", ""},
 		{"absent, of common parts", "returnerror", ""},
-		{"never together", "daylight midnight", ""},
+		{"never together", "breakfast luncheon", ""},
 		{"sentence", "the connection is closed before the request returns an error", ""},
 		{"one letter", "e", ""},
 		{"two digits", "42", ""},

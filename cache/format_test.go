@@ -79,9 +79,13 @@ func TestDamageMetLaterIsSetAsideAndMostTextsSurvive(t *testing.T) {
 	if _, err := store.Texts(ctx, "100"); err == nil || !strings.Contains(err.Error(), "malformed") {
 		t.Fatalf("got %v", err)
 	}
-	defer store.Close()
+	c := newCache(t, store, quiet)
 	if left := must(store.CountTexts(ctx)); left < texts-5 || left == texts || len(must(filepath.Glob(path+".damaged-*"))) == 0 {
 		t.Errorf("%d of %d texts are left", left, texts)
+	}
+
+	if listed, found := history(t, c, "", texts), history(t, c, "<199>", 1); len(listed) != must(store.CountTexts(ctx)) || len(found) != 1 {
+		t.Errorf("%d are listed, and %d found", len(listed), len(found))
 	}
 
 	must(store.Purge(ctx))

@@ -73,6 +73,7 @@ func (c *Cache) History(ctx context.Context, q Query) (HistoryPage, error) {
 	if err := c.saveSightings(ctx); err != nil {
 		return HistoryPage{}, err
 	}
+	c.behind.schedule() // so that the index of a migrated store is begun before the first search
 	if q.Limit <= 0 {
 		q.Limit = defaultLimit
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -19,10 +20,20 @@ func splitWords(query string) (words []Word) {
 	return slices.Compact(slices.Sorted(slices.Values(words)))
 }
 
-// fold removes the differences of case and of width. Folding the case can split a letter from
-// its accent, which the second NFKC joins again.
+// fold removes the differences of case and of width.
 func fold(text string) string {
-	return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(text)))
+	var folded strings.Builder
+	folded.Grow(len(text))
+	caser := cases.Fold()
+	for line := range strings.Lines(text) {
+		if utf8.RuneCountInString(line) == len(line) {
+			folded.WriteString(strings.ToLower(line)) // the same for ASCII, and far quicker
+			continue
+		}
+		// Folding the case can split a letter from its accent, which the second NFKC joins again.
+		folded.WriteString(norm.NFKC.String(caser.String(norm.NFKC.String(line))))
+	}
+	return folded.String()
 }
 
 // Without the prefix it takes six digits, or a number such as 42 would find images by chance.

@@ -62,7 +62,7 @@ func (s *Store) listOldTexts(ctx context.Context) error {
 		pipe := s.redis.Pipeline()
 		err = s.eachImage(ctx, unlisted, func(texts []cache.Text) {
 			id := texts[0].ID
-			eval(ctx, pipe, listTexts, cache.Fence{}, textsPrefix+id, listingArgs(id, cache.ListingOf(texts...))...)
+			eval(ctx, pipe, listTexts, cache.Fence{}, textsPrefix+id, append(listingArgs(id, cache.ListingOf(texts...)), len(texts))...)
 		})
 		if err != nil {
 			return err

@@ -94,9 +94,9 @@ var (
 		redis.call('SET', key, format)
 		return format`)
 
-	// The next two do nothing for an image that was forgotten after it was read.
+	// The next two do nothing for an image that has changed, or been forgotten, since it was read.
 	listTexts = client.NewScript(prelude + history + `
-		if redis.call('EXISTS', key) == 0 then return 0 end
+		if redis.call('HLEN', key) ~= tonumber(args[4]) then return 0 end
 		list(unpack(args))
 		return redis.call('SADD', '` + migratedIDsKey + `', args[1])`)
 

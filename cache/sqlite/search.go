@@ -12,8 +12,8 @@ import (
 const (
 	// maxGrams bounds the reads for a long query. Any of its grams may be left out, since they only narrow it.
 	maxGrams = 24
-	// With up to one candidate in this many, sorting them costs less than passing the others on a walk down the history.
-	sparse = 16
+	// With up to one candidate in this many, sorting them is quick. More are likely to be met early on a walk down the history.
+	sparse = 64
 )
 
 // candidates is the indexed images that may match a search, by the number of their segment.
