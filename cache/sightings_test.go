@@ -99,3 +99,18 @@ func TestSightingsWaitOutAnOutage(t *testing.T) {
 		}
 	})
 }
+
+func TestOnlySoManySightingsAreHeld(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store, _ := watched(t)
+		c := newCache(t, store, quiet)
+		store.full.Store(true)
+		view := c.View(t.Context())
+		for n := range cache.MaxSightings + 1 {
+			view.See(cache.Sighting{ID: imageID(n), Seen: at(n)})
+		}
+		if !must(c.Unlist(t.Context(), imageID(0))) || must(c.Unlist(t.Context(), imageID(cache.MaxSightings))) {
+			t.Error("the first must be held, and the last dropped")
+		}
+	})
+}

@@ -57,7 +57,7 @@ func (s *Store) History(ctx context.Context, words []cache.Word, after cache.Cur
 		return err
 	}
 	for last := sortable(after.Seen) + " " + after.ID; ; {
-		members, err := s.redis.ZRevRangeByLex(ctx, historyKey, &client.ZRangeBy{Max: "(" + last, Min: "-", Count: recordsPerRead}).Result()
+		members, err := s.redis.ZRangeArgs(ctx, client.ZRangeArgs{Key: historyKey, Start: "(" + last, Stop: "-", ByLex: true, Rev: true, Count: recordsPerRead}).Result()
 		if err != nil || len(members) == 0 {
 			return err
 		}

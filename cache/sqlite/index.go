@@ -63,36 +63,51 @@ func (db *database) dropSegment(ctx context.Context) (dropped bool, err error) {
 // errChanged undoes a segment whose texts changed while it was being made.
 var errChanged = errors.New("the texts have changed")
 
+// member is an image as it was when its texts were read for a segment.
+type member struct {
+	id       string
+	revision int64
+}
+
 // addSegment makes one, if enough images wait for it. It holds the write lock only to store it.
-func (db *database) addSegment(ctx context.Context) (added bool, err error) {
-	type image struct {
-		id       string
-		revision int64
+func (db *database) addSegment(ctx context.Context) (stepped bool, err error) {
+	members, made, err := db.makeSegment()
+	if err != nil || made == nil {
+		return false, err
 	}
-	var images []image
-	made := segment{}
+	err = db.storeSegment(ctx, members, made)
+	if errors.Is(err, errChanged) {
+		return true, nil
+	}
+	return true, err
+}
+
+// makeSegment reads the oldest images outside the index. The segment is nil if they are too few.
+func (db *database) makeSegment() (members []member, made segment, err error) {
 	err = db.read(func(tx *transaction) {
 		tx.each(func(row *sql.Rows) error {
-			var next image
+			var next member
 			err := row.Scan(&next.id, &next.revision)
-			images = append(images, next)
+			members = append(members, next)
 			return err
 		}, "SELECT id, revision FROM history WHERE position ISNULL ORDER BY seen LIMIT ?", segmentSize)
-		if len(images) < segmentSize {
+		if len(members) < segmentSize {
 			return
 		}
-		for place, image := range images {
+		made = segment{}
+		for place, image := range members {
 			made.add(byte(place), cache.Searchable(tx.texts(image.id)))
 		}
 	})
-	if err != nil || len(images) < segmentSize {
-		return false, err
-	}
+	return members, made, err
+}
 
+// storeSegment fails with errChanged if a member has changed, or another process has indexed it.
+func (db *database) storeSegment(ctx context.Context, members []member, made segment) error {
 	shards := made.shards()
-	err = db.write(ctx, unsynced, func(tx *transaction) {
+	return db.write(ctx, unsynced, func(tx *transaction) {
 		number := tx.freeSegment()
-		for place, image := range images {
+		for place, image := range members {
 			placed := tx.exec("UPDATE history SET position = ? WHERE id = ? AND revision = ? AND position ISNULL", number*segmentSize+place, image.id, image.revision)
 			if placed == 0 {
 				tx.fail(errChanged)
@@ -102,10 +117,6 @@ func (db *database) addSegment(ctx context.Context) (added bool, err error) {
 			tx.exec("INSERT INTO shards VALUES (?, ?)", shardKey(shard, number), lists)
 		}
 	})
-	if errors.Is(err, errChanged) {
-		return true, nil
-	}
-	return true, err
 }
 
 // segments returns the numbers of those that are stored, in order. They are the keys of shard 0.
