@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -37,8 +38,8 @@ type Outlook struct {
 	// Summary says that in a sentence, and Reason says why.
 	Summary message.Message `json:"summary"`
 	Reason  message.Message `json:"reason"`
-	// Fault is what last went wrong, though it may be over.
-	Fault *Fault `json:"fault,omitempty"`
+	// Faults has what last went wrong with each describer, and with OCR, though it may be over.
+	Faults []Fault `json:"faults,omitempty"`
 
 	// Models has all that the mode allows on the route, in order.
 	Models []chain.Health `json:"-"`
@@ -62,7 +63,7 @@ func (e *Engine) Outlook(ctx context.Context, route string) Outlook {
 	if plan.OCR {
 		ofOCR = config.Chain.OCRResults()
 	}
-	o.Fault = lastFault(o.Models, ofOCR)
+	o.Faults = lastFaults(o.Models, ofOCR)
 
 	next := slices.IndexFunc(o.Models, func(model chain.Health) bool { return model.Skipped == nil })
 	switch {
@@ -143,18 +144,15 @@ func passedOver(models []chain.Health) message.Message {
 	return message.New("reason_unusable", "%s cannot be asked", models[0].Name)
 }
 
-func lastFault(models []chain.Health, ofOCR chain.Results) *Fault {
-	last := ofOCR.Fault
-	for _, model := range models {
-		switch {
-		case model.Fault.At.After(last.At):
-			last = model.Fault
-		case model.Unusable != nil && last.Failure == nil:
-			last.Failure = model.Unusable
+func lastFaults(models []chain.Health, ofOCR chain.Results) (faults []Fault) {
+	add := func(at time.Time, f *chain.Failure) {
+		if f != nil {
+			faults = append(faults, Fault{f.Describer, at, f.LastingCause(), f.Remedy})
 		}
 	}
-	if last.Failure == nil {
-		return nil
+	for _, model := range models {
+		add(model.Fault.At, cmp.Or(model.Unusable, model.Fault.Failure))
 	}
-	return &Fault{last.Failure.Describer, last.At, last.Failure.LastingCause(), last.Failure.Remedy}
+	add(ofOCR.Fault.At, ofOCR.Fault.Failure)
+	return faults
 }

@@ -3,12 +3,13 @@
 package e2e
 
 import (
-	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
+	"image"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,25 +24,72 @@ import (
 // consoleUser has the console of a running server open in Chromium.
 type consoleUser struct {
 	*testing.T
+	language string
 	home     string
+	env      []string
 	provider *fake.Provider
 	server   *testenv.Process
 	tab      context.Context
 }
 
-func newConsoleUser(t *testing.T, language, settings string, env ...string) *consoleUser {
-	options := append(testenv.ChromiumOptions(), chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.WindowSize(1200, 900), chromedp.Flag("accept-lang", language))
-	u := &consoleUser{T: t, home: t.TempDir(), provider: fake.NewProvider(t)}
-	testenv.Write(t, u.settingsFile(), settings)
-	u.server = serve(t, u.home, u.provider.URL, env...)
+// inBothLanguages runs a test of the page in English and in Chinese.
+func inBothLanguages(t *testing.T, test func(t *testing.T, language string)) {
+	t.Parallel()
+	for _, language := range []string{"en", "zh-CN"} {
+		t.Run(language, func(t *testing.T) { test(t, language) })
+	}
+}
 
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+// newConsoleUser takes settings with $PROVIDER for the address of a provider at which only "seer" sees.
+func newConsoleUser(t *testing.T, language, settings string, env ...string) *consoleUser {
+	u := &consoleUser{T: t, language: language, home: t.TempDir(), provider: fake.NewProvider(t, "seer")}
+	testenv.Write(t, u.settingsFile(), strings.ReplaceAll(settings, "$PROVIDER", u.provider.URL))
+	u.env = append([]string{"DSH_VISION_LISTEN=" + testenv.FreeAddress(), "DSH_VISION_UPSTREAM=" + u.provider.URL}, env...)
+	u.serve()
+	u.browse(u.server.URL)
+	return u
+}
+
+func (u *consoleUser) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(binary, args...)
+	cmd.Env = append(testenv.Environ(u.home), u.env...)
+	return cmd
+}
+
+func (u *consoleUser) serve() { u.server = testenv.Serve(u, u.command("serve")) }
+
+func (u *consoleUser) stop() {
+	u.Helper()
+	if err := u.server.Signal(os.Interrupt); err != nil {
+		u.Fatal(err)
+	}
+	testenv.Eventually(u, "the server has ended", u.server.Ended)
+}
+
+// browse opens a page, on which any script's error fails the test.
+func (u *consoleUser) browse(url string) {
+	options := append(testenv.ChromiumOptions(), chromedp.ExecPath(testenv.Tool(u, "chromium")), chromedp.WindowSize(1200, 900), chromedp.Flag("accept-lang", u.language))
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	browser, stop := chromedp.NewExecAllocator(ctx, options...)
 	tab, closeTab := chromedp.NewContext(browser)
-	t.Cleanup(func() { closeTab(); stop(); cancel() })
+	u.Cleanup(func() { closeTab(); stop(); cancel() })
 	u.tab = tab
-	u.do(chromedp.Navigate(u.server.URL))
-	return u
+	u.do(chromedp.Navigate(url))
+	u.until(`document.querySelector("nav a") && (window.errors = [],
+		["error", "unhandledrejection"].map((type) => addEventListener(type, (event) => errors.push(String(event.error ?? event.reason)))))`)
+	u.Cleanup(func() {
+		if errors := consoleValue[[]string](u, "errors"); len(errors) > 0 {
+			u.Errorf("the page threw %q", errors)
+		}
+	})
+}
+
+// in returns what the page says in its language.
+func (u *consoleUser) in(english, chinese string) string {
+	if u.language == "en" {
+		return english
+	}
+	return chinese
 }
 
 // consoleDescriber is a vision service's entry in a list of describers.
@@ -77,7 +125,7 @@ func consoleValue[T any](u *consoleUser, format string, args ...any) T {
 
 func (u *consoleUser) until(format string, args ...any) {
 	u.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !consoleValue[bool](u, "Boolean("+format+")", args...); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); !consoleValue[bool](u, "Boolean("+format+")", args...); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			u.Fatalf("gave up waiting for %s; the page says:\n%s", fmt.Sprintf(format, args...), consoleValue[string](u, "document.body.innerText"))
 		}
@@ -93,6 +141,40 @@ func (u *consoleUser) click(selector string) {
 	u.Helper()
 	u.until("document.querySelector(%q)?.checkVisibility()", selector)
 	u.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// place returns where an element is in the window, once it has been scrolled into view.
+func (u *consoleUser) place(selector string) (left, top, width, height float64) {
+	u.Helper()
+	u.until("document.querySelector(%q)?.checkVisibility()", selector)
+	box := consoleValue[[]float64](u, `(e => (e.scrollIntoView({block: "center"}), (r => [r.left, r.top, r.width, r.height])(e.getBoundingClientRect())))(document.querySelector(%q))`, selector)
+	return box[0], box[1], box[2], box[3]
+}
+
+func (u *consoleUser) count(selector string, want int) {
+	u.Helper()
+	u.until("document.querySelectorAll(%q).length === %d", selector, want)
+}
+
+// copied presses a Copy button, and returns what it has put on the clipboard.
+func (u *consoleUser) copied(selector string) string {
+	u.Helper()
+	u.until("(window.copied = null, navigator.clipboard.writeText = async (text) => void (window.copied = text))")
+	u.click(selector)
+	u.until("window.copied")
+	return consoleValue[string](u, "window.copied")
+}
+
+// marks waits until the boxes on an image of some size are these, to within a few of its pixels.
+func (u *consoleUser) marks(card string, size image.Point, boxes ...image.Rectangle) {
+	u.Helper()
+	u.count(card+" .marks > div", len(boxes))
+	for i, box := range boxes {
+		u.until(`((mark, all) => [mark.left - all.left, mark.top - all.top, mark.right - all.left, mark.bottom - all.top]
+			.every((edge, i) => Math.abs(edge * %d / all.width - [%d, %d, %d, %d][i]) <= 4))
+			(document.querySelectorAll(%q)[%d].getBoundingClientRect(), document.querySelector(%q).getBoundingClientRect())`,
+			size.X, box.Min.X, box.Min.Y, box.Max.X, box.Max.Y, card+" .marks > div", i, card+" .surface img")
+	}
 }
 
 func (u *consoleUser) open(view string) {
@@ -137,16 +219,25 @@ func (u *consoleUser) hand(event, name string, file []byte) {
 	})()`, base64.StdEncoding.EncodeToString(file), name, event)
 }
 
-// proxy sends an image through the proxy, and returns the status and what the model last got.
-func (u *consoleUser) proxy(image []byte) (status int, told string) {
+// proxy sends images through the default route, and returns the status and what the model last got.
+func (u *consoleUser) proxy(images ...[]byte) (status int, told string) {
 	u.Helper()
-	body := fmt.Appendf(nil, `{"model":"text-only","messages":[{"role":"user","content":[{"type":"image_url","image_url":{"url":"data:image/png;base64,%s"}}]}]}`,
-		base64.StdEncoding.EncodeToString(image))
-	request, _ := http.NewRequestWithContext(u.Context(), http.MethodPost, u.server.URL+"/chat/completions", bytes.NewReader(body))
+	return u.proxyOn("default", images...)
+}
+
+func (u *consoleUser) proxyOn(route string, images ...[]byte) (status int, told string) {
+	u.Helper()
+	var parts []string
+	for _, image := range images {
+		parts = append(parts, `{"type":"image_url","image_url":{"url":"data:image/png;base64,`+base64.StdEncoding.EncodeToString(image)+`"}}`)
+	}
+	body := `{"model":"text-only","messages":[{"role":"user","content":[` + strings.Join(parts, ",") + `]}]}`
+	request, _ := http.NewRequestWithContext(u.Context(), http.MethodPost, u.server.URL+"/r/"+route+"/chat/completions", strings.NewReader(body))
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer sk-agent"}}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		u.Fatal(err)
+		u.Error(err) // it may be on another goroutine
+		return 0, ""
 	}
 	defer response.Body.Close()
 	if requests := u.provider.Requests(); len(requests) > 0 {

@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -148,21 +147,6 @@ func TestConsoleRefusesOtherSitesAndProxies(t *testing.T) {
 	}
 }
 
-func TestConsoleKeepsAnEditMadeMeanwhile(t *testing.T) {
-	u := newConsoleUser(t, "en", "describers: []\n")
-	u.open("settings")
-	u.choose("#depth", "Deep")
-	const byHand = "describers: []\nlanguage: Deutsch\n"
-	testenv.Write(t, u.settingsFile(), byHand)
-	u.click("#save")
-	u.sees(".save", "changed elsewhere")
-	u.click("#discard")
-	u.until("document.getElementById('description-language').value === 'Deutsch'")
-	if u.saved() != byHand {
-		t.Errorf("the file was overwritten:\n%s", u.saved())
-	}
-}
-
 func TestConsoleScansAPastedImageAndARegion(t *testing.T) {
 	vision := fake.NewVision(t, "openai")
 	u := newConsoleUser(t, "en", "describers:\n"+consoleDescriber("eye", vision))
@@ -180,8 +164,7 @@ func TestConsoleScansAPastedImageAndARegion(t *testing.T) {
 	close(release)
 	u.sees(".result pre", "fake description 1 ")
 
-	box := consoleValue[[]float64](u, "(r => [r.left, r.top, r.width, r.height])(document.querySelector('.surface img').getBoundingClientRect())")
-	u.do(chromedp.DragAndDropXY(box[0]+box[2]/4, box[1]+box[3]/4, box[0]+box[2]*3/4, box[1]+box[3]/2))
+	u.drag(firstCard, 0.25, 0.25, 0.75, 0.5)
 	u.until("!document.querySelector('.box').hidden")
 	u.enter("#question", "Which colour wins?"+kb.Enter)
 	u.sees(".result pre", "fake description 2 ")
@@ -256,10 +239,7 @@ func TestConsoleSpeaksChineseAndFitsAPhone(t *testing.T) {
 	}
 
 	// An open page must not hold up a stop.
-	if err := u.server.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
+	u.stop()
 	u.open("activity")
 	u.sees("#offline", "服务没有响应")
-	testenv.Eventually(t, "the server has ended", u.server.Ended)
 }

@@ -79,12 +79,8 @@ func printRoutes(ctx context.Context, listen string, row func(label, format stri
 		row("images", "the server did not say where they go: %v", err)
 	}
 	label := "images"
-	for _, outlook := range outlooks {
-		lines := doctor.RouteLines(outlook)
-		row(label, "%s (%s)", lines[0], outlook.State)
-		for _, line := range lines[1:] {
-			row("", "  %s", line)
-		}
+	for _, line := range doctor.RouteLines(outlooks) {
+		row(label, "%s", line)
 		label = ""
 	}
 }

@@ -55,6 +55,13 @@ func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result
 		result.Method = string(cache.ByModel)
 	}
 	result.warn(outcome.Err)
+	if outcome.Difference.Base != "" {
+		boxes, size := describe.ChangedAreas(outcome.Text)
+		result.Size = [2]int{size.X, size.Y}
+		for _, box := range boxes {
+			result.Boxes = append(result.Boxes, Item{Box: BoxOf(box)})
+		}
+	}
 	for _, image := range images {
 		result.Images = append(result.Images, image.ID())
 	}

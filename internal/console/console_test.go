@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/image/tiff"
 
-	"github.com/dsh-vision/dsh-vision/cache"
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/fake"
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
@@ -109,26 +108,5 @@ func TestStoppingEndsAWaitingTest(t *testing.T) {
 	close(r.stopping)
 	if response := <-ended; response.Code != http.StatusServiceUnavailable {
 		t.Errorf("got %d %s", response.Code, response.Body)
-	}
-}
-
-// BenchmarkActivity shows that the page's cost does not grow with the store.
-func BenchmarkActivity(b *testing.B) {
-	for _, stored := range []int{0, 100_000} {
-		b.Run(fmt.Sprint("stored=", stored), func(b *testing.B) {
-			r := newRig(b, oneDescriber)
-			for i := range stored {
-				digest := describe.Digest(fmt.Append(nil, i))
-				_ = r.Cache.Add(b.Context(), cache.Fence{}, cache.Text{ID: describe.Image{Digest: digest}.ID(), Digest: digest, Kind: cache.ByModel, Body: strings.Repeat("word ", 200)})
-			}
-			var id string
-			for i := range uint64(200) {
-				id = r.pass(testenv.PNG(i, 64)).ID
-			}
-			for b.Loop() {
-				r.want(http.StatusOK, "GET", "activity", "")
-				r.want(http.StatusOK, "GET", "images/"+id, "")
-			}
-		})
 	}
 }

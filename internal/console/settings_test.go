@@ -31,6 +31,9 @@ func TestSavingKeepsWhatItDoesNotChange(t *testing.T) {
 		"an empty list":   {"depth: deep\ndescribers: []\n", added, "depth: deep\ndescribers:\n  - name: n\n    baseURL: $A\n    model: \"4\"\n"},
 		"a hidden query":  {"describers:\n  - {baseURL: \"$A?key=k\", model: m}\n", `"describers":[{"was":"m","baseURL":"$A/2","model":"x"}]`, "describers:\n  - {baseURL: '$A/2?key=k', model: x, name: m}\n"},
 		"OCR alone":       {"depth: deep\n", `"source":"ocr"`, "depth: deep\ndescribers: []\n"},
+		"switched off":    {"describers: # mine\n" + a + b + "depth: deep\n", `"source":"ocr"`, "describersOff: # mine\n" + a + b + "depth: deep\ndescribers: []\n"},
+		"switched on":     {"\"describersOff\":\n" + a + b + "describers: []\n", `"source":"list"`, "describers:\n" + a + b},
+		"on, and changed": {"describersOff:\n" + a + b, `"source":"list",` + swap, "describers:\n" + b + a},
 		"discovery":       {"depth: deep\ndescribers: []\n", `"source":"discover"`, "depth: deep\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -48,6 +51,9 @@ func TestBadChangesWriteNothing(t *testing.T) {
 		{"", `"depth":"deeep"`, `did you mean "deep"`},
 		{"", `"source":"none"`, "discover, list or ocr"},
 		{"", `"describers":[{"api":"ollama"}]`, `"source": "list"`},
+		{"", `"source":"list"`, "the list has no describer"},
+		{oneDescriber + "describersOff: [{api: ollama}]\n", `"source":"ocr"`, "join the two by hand"},
+		{"describersOff: [{name: a, baseURL: $A, model: m, apiKeyEnv: A_KEY}]\n", `"source":"list","describers":[{"was":"a","baseURL":"$B"}]`, "is not saved for"},
 		{oneDescriber, `"describers":[]`, "the list has no describer"},
 		{oneDescriber, `"describers":[{"was":"a"},{"was":"a","name":"twin"}]`, "once"},
 		{oneDescriber, `"describers":[{"was":"a"},{"name":"a","api":"ollama"}]`, "another describer has this name"},
@@ -57,6 +63,14 @@ func TestBadChangesWriteNothing(t *testing.T) {
 		{"describers: [\n  {name: a, api: ollama}, # mine\n  {name: b, api: ollama}]\n", `"describers":[{"was":"b"},{"was":"a"}]`, "comments"},
 	} {
 		newRig(t, c.before).refuses(c.change, c.words)
+	}
+}
+
+func TestAFaultNamesItsSettingAndHasACode(t *testing.T) {
+	r := newRig(t, "")
+	fault := r.want(http.StatusBadRequest, "POST", "check", r.current(`"draft":{"name":"a","baseURL":"localhost:8000","model":"m"}`)).Get("error")
+	if fault.Get("setting").Str != "describers[0].baseURL" || fault.Get("problem.code").Str != "address_invalid" || !strings.HasSuffix(fault.Get("message").Str, "https:// or http://") {
+		t.Errorf("got %s", fault)
 	}
 }
 
@@ -94,6 +108,10 @@ func TestAListInDSHsFileIsCopiedWhole(t *testing.T) {
 		t.Errorf("DSH's file was written to:\n%s", text)
 	}
 	r.refuses(`"source":"discover"`, "remove the list there")
+	r.change(`"source":"ocr"`)
+	if list := r.change(`"source":"list"`).Get("describers.#.name").Raw; list != `["a","ollama"]` {
+		t.Errorf("switched on again: %s", list)
+	}
 }
 
 func TestALinkedFileStaysALink(t *testing.T) {

@@ -18,7 +18,11 @@ const ocrTimeout = time.Minute
 func (d *Doctor) checkOCR(ctx context.Context, snapshot *app.Snapshot, thorough bool) []Check {
 	return d.ocrStatus.get(snapshot.OCR, thorough, func() []Check {
 		// The result is kept, so one caller's leaving must not spoil it.
-		return checkOCR(context.WithoutCancel(ctx), snapshot.OCR, snapshot.Settings, thorough)
+		checks := checkOCR(context.WithoutCancel(ctx), snapshot.OCR, snapshot.Settings, thorough)
+		if thorough && checks[0].Level == OK {
+			snapshot.Chain.RecordOCR(nil)
+		}
+		return checks
 	})
 }
 

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/dsh-vision/dsh-vision/describe"
 	"github.com/dsh-vision/dsh-vision/internal/message"
 )
@@ -130,8 +128,8 @@ func (r Report) Print(out io.Writer) error {
 	if len(r.Routes) > 0 {
 		text.WriteString("\nWhere the next image goes\n")
 	}
-	for _, outlook := range r.Routes {
-		fmt.Fprintf(&text, "  %-9s%s\n", outlook.State, strings.Join(RouteLines(outlook), indent))
+	for _, line := range RouteLines(r.Routes) {
+		fmt.Fprintf(&text, "  %s\n", line)
 	}
 	if len(r.Origins) > 0 {
 		text.WriteString("\nWhere settings come from (the rest are defaults)\n")
@@ -145,26 +143,8 @@ func (r Report) Print(out io.Writer) error {
 	return err
 }
 
-// RouteLines words an outlook for a terminal.
-func RouteLines(outlook describe.Outlook) []string {
-	subject := "The route " + outlook.Route
-	if outlook.Route == "" {
-		subject = "The commands and the tool"
-	}
-	lines := []string{fmt.Sprintf("%s: %s", subject, outlook.Summary), outlook.Reason.Text}
-	if fault := outlook.Fault; fault != nil {
-		when := ""
-		if !fault.At.IsZero() {
-			when = ", " + humanize.Time(fault.At)
-		}
-		lines = append(lines, fmt.Sprintf("Last fault%s: %s: %s", when, fault.Describer, fault.Cause), "-> "+fault.Remedy.Text)
-	}
-	return lines
-}
-
-const indent = "\n           "
-
 func (c Check) print(out io.Writer) {
+	const indent = "\n           "
 	label, line := string(c.Level), c.Text
 	if c.Level == Fault {
 		label = "FAULT"

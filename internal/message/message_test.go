@@ -17,7 +17,7 @@ func TestAnErrorKeepsTheCodesOfThoseThatItWraps(t *testing.T) {
 		err  error
 		want []Message
 	}{
-		{fmt.Errorf("open: %w.", lost), []Message{{Text: "open: "}, coded, {Text: "."}}},
+		{fmt.Errorf("open (%w)", lost), []Message{{Text: "open ("}, coded, {Text: ")"}}},
 		{errors.Join(fs.ErrClosed, lost, lost), []Message{{Text: "file already closed\n"}, coded, {Text: "\n"}, coded}},
 		{errors.Join(lost), coded.Values},
 		{fmt.Errorf("open: %w", fs.ErrNotExist), nil},

@@ -39,6 +39,8 @@ func TestEveryReleasedStoreOpensWhole(t *testing.T) {
 			if kept, err := r.app.Current().Originals.List(r.Context()); len(kept) != 1 {
 				r.Errorf("%d originals are kept: %v", len(kept), err)
 			}
+			r.wantListed("", image)
+			r.wantListed("噪点 SQUARE", image)
 			for _, part := range []object{inline(image), byID(manifest.Get("upload").Str)} {
 				if told := r.told(chat(part)); told != manifest.Get("told").Str {
 					r.Errorf("the text is now: %s", told)
@@ -66,7 +68,7 @@ func writeStoreFixture(t *testing.T, folder string) {
 	image, dir := testenv.PNG(0, 32), t.TempDir()
 	fill := func(kind, yaml string) *rig {
 		r := start(t, oneDescriber+"originals: {maxIdle: 590000h}\n"+yaml)
-		r.vision.Always(fake.Answer{Text: "Summary: 噪点, in a square"})
+		r.vision.Always(fake.Described("噪点, in a square"))
 		id := gjson.Get(r.uploadFor(67*365*24*time.Hour, "/files", "a.png", image).body, "id").Str
 		testenv.Write(t, filepath.Join(folder, kind+".json"), toJSON(object{"upload": id, "told": r.told(chat(byID(id)))})+"\n")
 		return r

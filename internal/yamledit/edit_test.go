@@ -20,6 +20,10 @@ func set(value any, path ...any) change { return func(d *Doc) error { return d.S
 func add(value any, path ...any) change { return func(d *Doc) error { return d.Append(path, value) } }
 func del(path ...any) change            { return func(d *Doc) error { return d.Delete(path) } }
 
+func rename(name string, path ...any) change {
+	return func(d *Doc) error { return d.Rename(path, name) }
+}
+
 func TestEditsKeepTheRestOfTheText(t *testing.T) {
 	for _, test := range []struct {
 		name, before string
@@ -27,6 +31,7 @@ func TestEditsKeepTheRestOfTheText(t *testing.T) {
 		after        string
 	}{
 		{"empty file", "", set(1, "a", "b"), "a:\n  b: 1\n"},
+		{"a renamed key", "名: {'a': &x [1], b: *x} # c\n", rename("z", "名", "a"), "名: {z: &x [1], b: *x} # c\n"},
 		{"only a comment", "# note", set(1, "a"), "# note\na: 1\n"},
 		{"only a document marker", "---\n", set(1, "a"), "---\na: 1\n"},
 		{"scalar", "a:   'x'  # why\nb: 2\n", set("z", "a"), "a:   z  # why\nb: 2\n"},

@@ -55,7 +55,7 @@ export function record(id, changed) {
 /** @param {ImageRecord} image */
 function factsOf(image) {
   const flaw = { model: "", none: "", ocr: t("Text only"), note: t("Not read"), failed: t("Request failed") }[image.method];
-  const details = [image.seen && moment(image.seen), image.ms > 0 && duration(image.ms), image.tokens > 0 && t("%s tokens", count(image.tokens)), image.route && routeName(image.route)];
+  const details = [image.seen && moment(image.seen), image.ms > 0 && duration(image.ms), image.tokens > 0 && t("%s tokens", count(image.tokens)), image.route && image.route !== "default" && routeName(image.route)];
   return [
     h("strong", "", image.describer || image.id),
     flaw && h("span", `badge ${image.method === "ocr" ? "warning" : "fault"}`, flaw),

@@ -80,7 +80,7 @@ export class Specimen {
         fill(stage, t("Page %s of %s", value, max));
       });
       fill(this.result, ...resultParts(results, performance.now() - started));
-      all.forEach((specimen, i) => specimen.#show(results[0], parts[i], query.task !== "measure"));
+      all.forEach((specimen, i) => specimen.#show(results[0], parts[i], ["locate", "diff"].includes(query.task ?? "")));
     } catch (error) {
       fill(this.result, aborter.signal.aborted ? h("p", "placeholder", t("Cancelled.")) : trouble(error));
     } finally {

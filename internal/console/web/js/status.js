@@ -23,7 +23,7 @@ export function statusView() {
     const usesOCR = status.mode === "auto" || status.model === "ocr";
     fill(verdict, ...verdictOf(status));
     fill(body, nextSteps(status),
-      card(t("Where the next image goes"), h("a", { href: "#settings" }, t("Change")), h("ul", "routes", ...status.routes.map(route))),
+      card(t("Where the next image goes"), h("a", { href: "#settings" }, t("Change")), h("ul", "routes", ...alike(status.routes).map(routeRow))),
       totals(status),
       h("div", "columns",
         h("div", "stack",
@@ -58,12 +58,16 @@ export function statusView() {
 /** @type {Record<Outlook["state"], Level>} */
 const levels = { ready: "ok", closed: "note", degraded: "warning", failing: "fault" };
 
-/** @param {Outlook} outlook */
-function route({ route: name, state, summary, reason, fault }) {
-  const when = fault?.at ? t("Last fault, at %s", moment(fault.at)) : t("Last fault");
-  return h("li", levels[state], h("strong", "facts", mark(levels[state]), routeName(name)), h("div", "",
+/** @param {Outlook[]} outlooks */
+const alike = (outlooks) => [...Map.groupBy(outlooks, (outlook) => JSON.stringify({ ...outlook, route: "" })).values()];
+
+/** @param {Outlook[]} outlooks that differ only in their routes */
+function routeRow(outlooks) {
+  const [{ state, summary, reason, faults = [] }] = outlooks;
+  return h("li", levels[state], mark(levels[state]), h("div", "", ...outlooks.map(({ route }) => h("p", "route", routeName(route)))), h("div", "",
     h("p", "claim", say(summary)), h("p", "muted", ...prose(say(reason))),
-    fault && h("p", "last-fault", ...prose(t("%s: %s: %s. %s", when, describerName(fault.describer), say(fault.cause), say(fault.remedy))))));
+    ...faults.map(({ describer, at, cause, remedy }) => h("p", "last-fault",
+      ...prose(t("Last fault of %s: %s. %s.", describerName(describer), say(cause), say(remedy))), at && h("span", "muted", " ", moment(at))))));
 }
 
 /**

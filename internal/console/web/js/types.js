@@ -11,7 +11,7 @@
  * @property {"ready" | "degraded" | "failing" | "closed"} state
  * @property {Message} summary
  * @property {Message} reason
- * @property {{describer: string, at?: string, cause: Message, remedy?: Message}} [fault]
+ * @property {{describer: string, at?: string, cause: Message, remedy?: Message}[]} [faults]
  *
  * @typedef {object} Status
  * @property {Outlook[]} routes
