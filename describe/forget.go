@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dsh-vision/dsh-vision/cache"
 )
@@ -97,6 +98,12 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 		return false, err
 	}
 	listed, err := e.cache.Unlist(ctx, slices.Concat(ids, documents)...)
+	for _, document := range documents {
+		// Its other pages are listed only under it.
+		if !slices.Contains(ids, document) && len(e.cache.Load(ctx, document)) > 0 {
+			e.cache.View(ctx).See(cache.Sighting{ID: document, Seen: time.Now()})
+		}
+	}
 	return found || described || listed, err
 }
 

@@ -156,7 +156,7 @@ func TestConsoleSaysWhereTheNextImageGoes(t *testing.T) {
 			testenv.Write(c, filepath.Join(c.home, "settings.yaml"), fmt.Sprintf(
 				"llm-pi-ai:\n  providers:\n    work: {api: openai-completions, baseURL: %q, apiKeyEnv: WORK_KEY, models: [{id: %s, input: [text, image]}]}\n", c.eye.URL, c.eye.Model))
 			c.sees(".routes li:last-child", "work/"+c.eye.Model)
-			c.sees(".verdict", "OCR")
+			c.sees(".verdict", c.in("depends on its route", "取决于"))
 			c.holds("default", "warning", "ocr")
 		}},
 		"sees on a named route only": {"routes: {named: {upstream: $PROVIDER, sees: [seer]}}\n", func(c *claimed) {

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -44,6 +45,8 @@ func TestPackages(t *testing.T) {
 		}
 		checkInstalled(t, filepath.Join(bin, "dsh-vision"))
 	})
+
+	t.Run("README", func(t *testing.T) { followREADME(t, origin) })
 
 	dist := releaseForThisMachine(t, origin)
 	runIn(t, origin, "node", "npm/pack.mjs", dist)
@@ -139,6 +142,23 @@ func installDeb(t *testing.T, deb string) (root string) {
 		}
 	})
 	return root
+}
+
+// followREADME types the README's commands that lead from a clean clone to a described screenshot.
+func followREADME(t *testing.T, origin string) {
+	testenv.Tool(t, "tesseract")
+	clone, bin := t.TempDir(), t.TempDir()
+	runIn(t, "", "git", "clone", "--quiet", "file://"+origin, clone)
+	readme := string(contentsOf(t, filepath.Join(clone, "README.md")))
+	line := func(start string) string { return regexp.MustCompile(`(?m)^` + start + ` .*`).FindString(readme) }
+	t.Setenv("GOBIN", bin)
+	runIn(t, clone, "sh", "-c", line("go install"))
+	analyze := exec.Command("sh", "-c", line("dsh-vision analyze"))
+	analyze.Dir = clone
+	analyze.Env = append(testenv.Environ(t.TempDir()), "DSH_VISION_UPSTREAM="+testenv.Nowhere, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	if output, err := analyze.CombinedOutput(); err != nil || !strings.Contains(string(output), "panic: runtime error: index out of range") {
+		t.Errorf("%s: %v\n%s", analyze, err, output)
+	}
 }
 
 // checkInstalled has a program say its version and do the main job, in an empty folder.

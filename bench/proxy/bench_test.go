@@ -268,6 +268,7 @@ func TestLookingAgain(t *testing.T) {
 			`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"see_image","arguments":{"file_path":%q,"question":"Why?"}}}`, id)}, "Summary")},
 		{"The console's status", call(request{path: "/_vision/api/status"}, "{")},
 		{"The console's activity", call(request{path: "/_vision/api/activity"}, id)},
+		{"A search of it that finds one image", call(request{path: "/_vision/api/activity?q=summary"}, id)},
 		{"`cache stats`", run("cache", "stats")},
 	} {
 		took := medians(timed(func() { step.do(empty) }), timed(func() { step.do(full) }))

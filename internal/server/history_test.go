@@ -115,6 +115,23 @@ func TestTheHistoryShowsWhatWasLastServed(t *testing.T) {
 	})
 }
 
+func TestADocumentsOtherPagesStayListedWhenOneIsForgotten(t *testing.T) {
+	onEachStore(t, func(t *testing.T, store string) {
+		r, pdf := start(t, oneDescriber+store), scannedPDF()
+		r.told(chat(inline(pdf)))
+		r.wantListed("", pdf)
+		pages := r.get("activity").Get("images.0.pages").Array()
+		r.wantAll(r.get("activity/"+pages[1].Str).Get("text").Str, describedAs)
+		r.forget(pages[0].Str)
+		if left := r.get("activity").Get("images.#.[text,pages]").Raw; left != `[["",[`+pages[1].Raw+`]]]` {
+			t.Errorf("left: %s", left)
+		}
+		r.forget(idOf(pdf))
+		r.wantListed("")
+		r.wantListed(describedAs)
+	})
+}
+
 func TestBadHistoryQueriesAreRefused(t *testing.T) {
 	r := start(t, oneDescriber)
 	r.wantRefusal(r.do(http.MethodGet, api+"activity?after=junk", ""), http.StatusBadRequest, "first page")

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"fmt"
 	"net/http"
 	"testing"
 
@@ -9,8 +8,12 @@ import (
 	"github.com/dsh-vision/dsh-vision/internal/testenv"
 )
 
+// scannedPDF has two pages that must be looked at.
+func scannedPDF() []byte {
+	return testenv.PDF("500 0 0 700 50 50 cm /Photo Do", "400 0 0 700 50 50 cm /Photo Do")
+}
+
 func TestCancellingEndsACallAndStoresNothing(t *testing.T) {
-	photo := func(width int) string { return fmt.Sprintf("%d 0 0 700 50 50 cm /Photo Do", width) }
 	for name, c := range map[string]struct {
 		yaml   string
 		file   []byte
@@ -19,7 +22,7 @@ func TestCancellingEndsACallAndStoresNothing(t *testing.T) {
 	}{
 		"an image":          {twoDescribers, newImage(), 1, http.StatusOK},
 		"a long image":      {twoDescribers, testenv.Page(800, 3000), 2, http.StatusOK},
-		"a document":        {twoDescribers, testenv.PDF(photo(500), photo(400)), 2, http.StatusOK},
+		"a document":        {twoDescribers, scannedPDF(), 2, http.StatusOK},
 		"in specified mode": {specified, newImage(), 1, http.StatusBadRequest},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -82,7 +82,9 @@ function verdictOf({ checks, routes }) {
   const found = [...checks.map((check) => check.level), ...routes.map(({ state }) => levels[state])];
   const level = /** @type {const} */ (["fault", "warning"]).find((worst) => found.includes(worst)) ?? "ok";
   const titles = { ok: t("Ready for images"), warning: t("Running, with warnings"), fault: faults > 1 ? t("%s things need fixing", faults) : t("One thing needs fixing") };
-  const claims = new Set(routes.filter(({ route, state }) => route && state !== "closed").map(({ summary }) => say(summary)));
+  // The commands count only if they use a model, so that the headline never says OCR while images leave.
+  const open = routes.filter(({ route, state, address }) => (route ? state !== "closed" : address));
+  const claims = new Set(open.map(({ summary }) => say(summary)));
   return [mark(level), h("div", "", h("h1", "", titles[level]), h("p", "muted", claims.size === 1 ? [...claims][0] : t("Where an image goes depends on its route.")))];
 }
 

@@ -9,6 +9,7 @@
  * @typedef {object} Outlook
  * @property {string} route
  * @property {"ready" | "degraded" | "failing" | "closed"} state
+ * @property {string} [address]
  * @property {Message} summary
  * @property {Message} reason
  * @property {{describer: string, at?: string, cause: Message, remedy?: Message}[]} [faults]
