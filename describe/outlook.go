@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/dsh-vision/dsh-vision/describe/backend"
@@ -78,6 +79,10 @@ func (e *Engine) Outlook(ctx context.Context, route string) Outlook {
 		}
 	default:
 		o.toNobody(message.New("reason_specified_unusable", "Specified mode allows only %s, which cannot be asked, so each request with a new image fails", o.Models[0].Name))
+	}
+	// Without this, the summary would seem to keep from the provider images that it gets.
+	if sees := plan.Sees(); len(sees) > 0 && (next < 0 || !o.Models[next].AgentsKey) {
+		o.Summary = message.New("unless_seen", "%s, but those for a model that sees (%s) go to the provider", o.Summary, strings.Join(sees, ", "))
 	}
 	return o
 }

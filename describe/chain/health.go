@@ -81,6 +81,9 @@ func (p Plan) asksWithAgentsKey(d Describer) bool {
 	return d.Origin == FromRoute && p.caller.Route != ""
 }
 
+// Sees returns the models that get their images unchanged on the plan's route.
+func (p Plan) Sees() []string { return p.chain.options.Routes[p.caller.Route].Sees }
+
 // RoutePlan returns the plan of the last request that had an image read on a route,
 // or else of one whose key is not known. It has no caller's key, so it serves only to
 // be shown. With no route it is the plan of the commands, the tool and the console.

@@ -81,6 +81,14 @@ func TestARoutesOwnModelIsShownAsItsAgentFindsIt(t *testing.T) {
 	r.wantAll(r.get("routes").Get("routes.0.faults.0").Raw, "out of credit", "the agent's own key")
 }
 
+func TestImagesThatReachTheProviderAreNotSaidToStayHere(t *testing.T) {
+	r := start(t, "describers: []\nroutes: {default: {upstream: $PROVIDER, sees: ['*']}}\n")
+	r.told(chatTo("seer", inline(newImage())))
+	if summary := r.get("routes").Get("routes.0.summary"); r.last().Images != 1 || summary.Get("code").Str != "unless_seen" {
+		t.Errorf("the provider got %d images, and the summary is %s", r.last().Images, summary)
+	}
+}
+
 func TestWhatAModelSaidOfAnImageStaysOutOfTheStatus(t *testing.T) {
 	r, file := start(t, twoDescribers), newImage()
 	r.vision.Respond(func(call fake.Call) fake.Answer {
