@@ -169,3 +169,23 @@ func TestTheReleasedStoresAreListedAndSearched(t *testing.T) {
 		t.Errorf("listed %v; the document and its page are %v", all, idsOf(pages))
 	}
 }
+
+func TestAStoreThatCannotBeMigratedYetStillServesItsTexts(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "store.db")
+	old := format1SQLite(t, path)
+	tx := must(old.Begin())
+	insertText(tx, described(1, at(1), "kept"))
+	check(t, tx.Commit())
+	must(old.Exec("CREATE TABLE vacated (a)")) // it fails the migration, as a full disk would
+
+	store := must(sqlite.Open(path, quiet))
+	c := newCache(t, store, quiet)
+	if texts := c.View(ctx).Texts(ctx, imageID(1)); len(texts) != 1 || add(store, described(2, at(2), "early")) == nil {
+		t.Fatalf("got %v, or a write went into the old format", texts)
+	}
+	must(old.Exec("DROP TABLE vacated"))
+	check(t, add(store, described(2, at(2), "new")))
+	if page := must(c.History(ctx, cache.Query{})); len(page.Records) != 2 {
+		t.Errorf("listed: %v", page)
+	}
+}

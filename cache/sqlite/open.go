@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -46,6 +47,8 @@ type database struct {
 	generation *sql.Stmt
 	// indexing keeps two goroutines from making the same segment.
 	indexing sync.Mutex
+	// unmigrated is true while the migration has failed. Each write tries it again.
+	unmigrated atomic.Bool
 }
 
 // Open returns the store at path. A file that does not open is no error here,
@@ -123,8 +126,15 @@ func openFile(path string) (*database, error) {
 
 func (db *database) prepare() error {
 	err := db.migrate()
-	if err != nil {
+	if errors.Is(err, cache.ErrNewerFormat) || isDamage(err) {
 		return err
+	}
+	if err != nil {
+		// A full or read-only file of format 1 still has texts that must be served.
+		if db.reader.QueryRow("SELECT value FROM generation").Scan(new(int64)) != nil {
+			return err
+		}
+		db.unmigrated.Store(true)
 	}
 	db.generation, err = db.reader.PrepareContext(context.Background(), "SELECT value FROM generation")
 	return err

@@ -37,7 +37,15 @@ type transaction struct {
 }
 
 func (s *Store) write(ctx context.Context, level durability, statements func(*transaction)) error {
-	return s.use(func(db *database) error { return db.write(ctx, level, statements) })
+	return s.use(func(db *database) error {
+		if db.unmigrated.Load() {
+			if err := db.migrate(); err != nil {
+				return err
+			}
+			db.unmigrated.Store(false)
+		}
+		return db.write(ctx, level, statements)
+	})
 }
 
 func (db *database) write(ctx context.Context, level durability, statements func(*transaction)) error {
