@@ -54,10 +54,11 @@ func TestLiveOllamaIsFound(t *testing.T) {
 }
 
 // Ollama's OpenAI layer drops the image for a model without an encoder, which then makes something up.
+// That layer samples at temperature 1 unless told otherwise, and a reply that happens to have the headings is accepted.
 func TestLiveBlindModelsInventionIsNoDescription(t *testing.T) {
 	home, model := t.TempDir(), newTap(t, startOllama(t))
 	testenv.Write(t, filepath.Join(home, "dsh-vision", "settings.yaml"),
-		fmt.Sprintf("describers: [{baseURL: %q, model: %s, maxTokens: 64}]\nmode: specified\nmodel: %[2]s\n", model.url+"/v1", liveTextModel))
+		fmt.Sprintf("describers: [{baseURL: %q, model: %s, maxTokens: 64, body: {temperature: 0}}]\nmode: specified\nmodel: %[2]s\n", model.url+"/v1", liveTextModel))
 	analyze := exec.CommandContext(t.Context(), binary, "analyze", testenv.Path("testdata/"+liveScreenshot))
 	analyze.Env = testenv.Environ(home)
 	printed, err := analyze.CombinedOutput()
