@@ -23,9 +23,10 @@ func (u *consoleUser) listsFirst(file []byte) {
 	u.until("document.querySelector(%q)?.ariaLabel === %q", cards, describe.NewImage(file).ID())
 }
 
+// confirm presses a button without aiming at it, since work that comes and goes moves the list.
 func (u *consoleUser) confirm(button string) {
 	u.Helper()
-	u.click(button)
+	u.until("(button => button?.checkVisibility() && !button.ariaBusy && (button.focus(), button.click(), true))(document.querySelector(%q))", button)
 	u.click("dialog .primary")
 }
 

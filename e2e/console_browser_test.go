@@ -209,7 +209,7 @@ func (u *consoleUser) save() {
 // hand gives the page a file, by a "paste" or a "drop" event.
 func (u *consoleUser) hand(event, name string, file []byte) {
 	u.Helper()
-	u.until("document.querySelector('nav a')")
+	cards := consoleValue[int](u, "document.querySelectorAll('#scan-view article').length")
 	u.until(`(() => {
 		const data = new DataTransfer();
 		data.items.add(new File([Uint8Array.from(atob(%q), c => c.charCodeAt(0))], %q, {type: "image/png"}));
@@ -217,6 +217,8 @@ func (u *consoleUser) hand(event, name string, file []byte) {
 		document.body.dispatchEvent(%q === "paste" ? new ClipboardEvent("paste", options) : new DragEvent("drop", options));
 		return true;
 	})()`, base64.StdEncoding.EncodeToString(file), name, event)
+	u.count("#scan-view article", cards+1)
+	u.until("[...document.querySelectorAll('#scan-view img')].every(image => image.complete)")
 }
 
 // proxy sends images through the default route, and returns the status and what the model last got.

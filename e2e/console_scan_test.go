@@ -60,7 +60,6 @@ func TestConsoleMeasuresAndLocates(t *testing.T) {
 		u.click(firstCard + " .fit")
 
 		u.hand("drop", "after.png", after.PNG())
-		u.count("#scan-view article", 2)
 		u.scan("diff")
 		u.marks(firstCard, size, orderBadge)
 		u.marks(secondCard, size, orderBadge)
@@ -79,7 +78,6 @@ func TestConsoleComparesWhatEachCardShows(t *testing.T) {
 		vision := fake.NewVision(t, "openai")
 		u := newConsoleUser(t, language, "describers:\n"+consoleDescriber("eye", vision))
 		u.hand("paste", "a.png", testenv.PNG(1, 400))
-		u.count("#scan-view article", 1)
 		u.hand("paste", "b.png", testenv.PNG(2, 400))
 		compared := func(widths ...int) {
 			t.Helper()
@@ -108,7 +106,6 @@ func TestConsoleCancelsAScanAndRefusesALargeFileAtOnce(t *testing.T) {
 		u.until("document.getElementById('run').disabled && !performance.getEntriesByType('resource').some(({name}) => name.endsWith('/analyze'))")
 
 		u.hand("paste", "small.png", testenv.PNG(2, 48))
-		u.count("#scan-view article", 2)
 		u.click("#run")
 		testenv.Eventually(t, "the describer is asked", func() bool { return vision.Calls() == 1 })
 		u.click(".result .cancel")
