@@ -7,21 +7,26 @@ import (
 
 // What the store has to know of the bodies that package describe writes.
 const (
-	frameTag = "image_content"
-	idPrefix = "img_"
+	// FrameTag names the element around a text, and FrameEnd is its last line.
+	FrameTag = "image_content"
+	FrameEnd = "</" + FrameTag + ">"
+
+	// IDPrefix begins an image's id, and IDPattern matches a whole one.
+	IDPrefix  = "img_"
+	IDPattern = IDPrefix + `[0-9a-f]{16}`
 
 	// PageHeading comes before the id of a rendered page, in its document's text and in its link.
 	PageHeading = "### The page as an image, "
 )
 
 var (
-	documentFrame = regexp.MustCompile(`^<` + frameTag + ` id="\w+" size="\d+ page`)
-	pageHeadings  = regexp.MustCompile(`(?m)^` + PageHeading + `(` + idPrefix + `[0-9a-f]{16})$`)
+	documentFrame = regexp.MustCompile(`^<` + FrameTag + ` id="\w+" size="\d+ page`)
+	pageHeadings  = regexp.MustCompile(`(?m)^` + PageHeading + `(` + IDPattern + `)$`)
 )
 
 // Unframed returns the content of a framed text, and a note as it is.
 func Unframed(text string) string {
-	inner, framed := strings.CutSuffix(text, "\n</"+frameTag+">")
+	inner, framed := strings.CutSuffix(text, "\n"+FrameEnd)
 	_, content, headed := strings.Cut(inner, "\n\n")
 	if framed && headed {
 		return content

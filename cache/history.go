@@ -126,8 +126,11 @@ func ListingOf(texts ...Text) (listing Listing) {
 	return listing
 }
 
-// OriginalsPrefix begins the names of kept originals, which go on with ID/OWNER.
-const OriginalsPrefix = "originals/"
+// Kept originals are in OriginalsBucket. Their names begin with OriginalsPrefix, and go on with ID/OWNER.
+const (
+	OriginalsBucket = "originals"
+	OriginalsPrefix = OriginalsBucket + "/"
+)
 
 // PlaceOfOriginal is where an image goes of which a store of format 1 has only the original.
 // Its one known time is the expiry, which by default is 30 days after the last use.

@@ -20,11 +20,11 @@ const (
 
 // Sighting is the last time that an image was met.
 type Sighting struct {
-	ID string `json:"id"`
+	ID string
 	// Seen is kept to the microsecond, and never moves backwards.
-	Seen time.Time `json:"seen"`
+	Seen time.Time
 	// Served is what became of it. A sighting with the zero value leaves the earlier one's in place.
-	Served Served `json:"served,omitzero"`
+	Served Served
 }
 
 // Served is what a request got for an image. Its JSON form is stored.

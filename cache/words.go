@@ -37,7 +37,7 @@ func fold(text string) string {
 }
 
 // Without the prefix it takes six digits, or a number such as 42 would find images by chance.
-var idStart = regexp.MustCompile(`^(?:` + idPrefix + `([0-9a-f]+)|([0-9a-f]{6,}))$`)
+var idStart = regexp.MustCompile(`^(?:` + IDPrefix + `([0-9a-f]+)|([0-9a-f]{6,}))$`)
 
 // IDPrefix returns the start of the ids that the word names, or "" if it names none.
 func (w Word) IDPrefix() string {
@@ -45,7 +45,7 @@ func (w Word) IDPrefix() string {
 	if digits == nil {
 		return ""
 	}
-	return idPrefix + digits[1] + digits[2]
+	return IDPrefix + digits[1] + digits[2]
 }
 
 // Searchable returns what a search reads of an image's texts.

@@ -112,7 +112,7 @@ func (e *Engine) forgetStored(ctx context.Context, id string) (found bool, err e
 func blobsOf(ids []string) func(cache.BlobInfo) bool {
 	return func(blob cache.BlobInfo) bool {
 		return slices.ContainsFunc(ids, func(id string) bool {
-			digits := strings.TrimPrefix(id, idPrefix)
+			digits := strings.TrimPrefix(id, cache.IDPrefix)
 			return strings.Contains(blob.Name, digits) || strings.HasPrefix(blob.Meta, digits)
 		})
 	}

@@ -34,9 +34,11 @@ func (s *Session) seeServed(tasks []Task, outcomes []Outcome) {
 			sighting.ID = tasks[i].Image.ID()
 			continue
 		}
-		sighting.Served = cache.Served{At: now, Route: s.caller.Route, Source: outcome.Source, Cached: outcome.Cached}
+		sighting.Served = cache.Served{At: now, Route: s.caller.Route, Cached: outcome.Cached}
 		if outcome.Kind == "" {
-			sighting.Served.Source, sighting.Served.Note = "", outcome.Body
+			sighting.Served.Note = outcome.Body
+		} else {
+			sighting.Served.Source = outcome.Source
 		}
 		if outcome.Err != nil {
 			encoded, _ := json.Marshal(FaultsIn(outcome.Err)) // its fields are all plain

@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
+
+	"github.com/dsh-vision/dsh-vision/cache"
 )
 
 // Image is an image or a PDF. Most are known already, so its bytes are fetched
@@ -35,16 +37,12 @@ func Digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-const idPrefix = "img_"
-
 // ID is the name by which a model and a user refer to the image.
 func (i Image) ID() string {
-	return idPrefix + i.Digest[:16]
+	return cache.IDPrefix + i.Digest[:16]
 }
 
-const idPattern = idPrefix + `[0-9a-f]{16}`
-
-var wholeID = regexp.MustCompile(`^` + idPattern + `$`)
+var wholeID = regexp.MustCompile(`^` + cache.IDPattern + `$`)
 
 // IsID reports whether text has the form of an image's id.
 func IsID(text string) bool {

@@ -33,7 +33,7 @@ func NewOriginals(c *cache.Cache, limits settings.Originals) *Originals {
 	if !limits.Keep {
 		limits.MaxSize = 0
 	}
-	return &Originals{limits: limits, cache: c, images: c.Bucket("originals", int64(limits.MaxSize)), sightings: c.Bucket("sightings", math.MaxInt64)}
+	return &Originals{limits: limits, cache: c, images: c.Bucket(cache.OriginalsBucket, int64(limits.MaxSize)), sightings: c.Bucket("sightings", math.MaxInt64)}
 }
 
 // keep stores the originals of images, and that the caller has sent them.

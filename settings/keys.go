@@ -34,18 +34,24 @@ func LoadKeys(home dsh.Home) (Keys, error) {
 	return Keys{stored, dotEnv, own, release.StoredKeysFirst}, cmp.Or(errStored, errDotEnv, errOwn)
 }
 
+// The places that a key may come from.
+var (
+	ofEnvironment = message.New("key_of_environment", "the environment")
+	ofDSH         = message.New("key_of_dsh", "DSH's credentials")
+	ofOurOwn      = message.New("key_of_our_own", "dsh-vision's credentials")
+)
+
 // Lookup returns a key and says where it was found. Both are empty for a key
 // that is not set.
 func (k Keys) Lookup(name string) (key string, source message.Message) {
-	ofDSH := message.New("key_of_dsh", "DSH's credentials")
 	places := []struct {
 		key    string
 		source message.Message
 	}{
-		{os.Getenv(name), message.New("key_of_environment", "the environment")},
+		{os.Getenv(name), ofEnvironment},
 		{k.stored[name], ofDSH},
 		{k.dotEnv[name], ofDSH},
-		{k.own[name], message.New("key_of_our_own", "dsh-vision's credentials")},
+		{k.own[name], ofOurOwn},
 	}
 	if k.storedFirst {
 		places[0], places[1] = places[1], places[0]

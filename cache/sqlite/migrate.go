@@ -17,8 +17,8 @@ var (
 	historySchema string
 )
 
-// migrate brings the file to the present format. Each step is one transaction, and the
-// caller holds the lock file. No text is read: listSome does that later, a few at a time.
+// migrate brings the file to the present format. Each step is one transaction, so a
+// failed one can be tried again. No text is read: listSome does that later, a few at a time.
 func (db *database) migrate() error {
 	var found int
 	if err := db.writer.QueryRow("PRAGMA user_version").Scan(&found); err != nil {

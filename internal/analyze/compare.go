@@ -56,7 +56,7 @@ func (q Query) compare(ctx context.Context, s *describe.Session, images []descri
 func measuresOf(result diff.Aligned) Measures {
 	measures := Measures{Changed: &result.Changed, Boxes: []Item{}}
 	for _, change := range result.Changes[:min(len(result.Changes), mostChanges)] {
-		measures.Boxes = append(measures.Boxes, Item{Box: BoxOf(change.Box)})
+		measures.Boxes = append(measures.Boxes, Item{Box: boxOf(change.Box)})
 	}
 	return measures
 }
@@ -75,7 +75,7 @@ func factsOf(result diff.Aligned, number int, area image.Rectangle) string {
 		"Say what differs in each, and copy its box as it is given.", number, len(result.Changes))
 	for _, change := range result.Changes[:min(len(result.Changes), mostChanges)] {
 		box := change.Box.Sub(area.Min)
-		fmt.Fprintf(&facts, "\n%v: %d%% to %d%% across, and %d%% to %d%% down", BoxOf(change.Box),
+		fmt.Fprintf(&facts, "\n%v: %d%% to %d%% across, and %d%% to %d%% down", boxOf(change.Box),
 			100*box.Min.X/area.Dx(), 100*box.Max.X/area.Dx(), 100*box.Min.Y/area.Dy(), 100*box.Max.Y/area.Dy())
 	}
 	return facts.String()

@@ -19,7 +19,7 @@ func (q Query) crop(ctx context.Context, s *describe.Session, p describe.Picture
 			return found, err
 		}
 	}
-	found.Box = BoxOf(area)
+	found.Box = boxOf(area)
 	found.ID, found.File, err = s.KeepCrop(ctx, p, png, q.SaveCrop)
 	found.say("The crop of %v has the id %s.", found.Box, found.ID)
 	if found.File != "" {

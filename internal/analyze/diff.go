@@ -39,7 +39,7 @@ func diffOf(ctx context.Context, s *describe.Session, pictures []describe.Pictur
 	found.Changed, found.Boxes = &result.Changed, []Item{}
 	for i, change := range result.Changes[:min(len(result.Changes), mostInJSON)] {
 		found.Boxes = append(found.Boxes, Item{
-			Box: BoxOf(change.Box), Before: &Side{change.Before.String(), read[2*i]}, After: &Side{change.After.String(), read[2*i+1]},
+			Box: boxOf(change.Box), Before: &Side{change.Before.String(), read[2*i]}, After: &Side{change.After.String(), read[2*i+1]},
 		})
 	}
 	found.sayChanges(result)

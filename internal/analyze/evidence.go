@@ -29,7 +29,7 @@ func evidenceOf(outcome describe.Outcome) Evidence {
 		return evidenceIn(cache.Unframed(outcome.Body))
 	}
 	var texts []string
-	for body := range strings.SplitAfterSeq(outcome.Body, describe.FrameEnd) {
+	for body := range strings.SplitAfterSeq(outcome.Body, cache.FrameEnd) {
 		texts = append(texts, cache.Unframed(strings.TrimLeft(body, "\n")))
 	}
 	text := strings.TrimRight(strings.Join(texts, "\n\n"), "\n")

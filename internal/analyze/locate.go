@@ -100,7 +100,7 @@ func (q Query) locateText(ctx context.Context, s *describe.Session, p describe.P
 		screen := measure.NewScreen(still)
 		for _, m := range matches {
 			if box := m.target(still.RGBA, screen, wanted, all); measure.Centre(box).In(area) {
-				found.Boxes = append(found.Boxes, Item{Label: shortened(m.text()), Box: BoxOf(box), By: string(cache.ByOCR), Misread: m.edits > 0})
+				found.Boxes = append(found.Boxes, Item{Label: shortened(m.text()), Box: boxOf(box), By: string(cache.ByOCR), Misread: m.edits > 0})
 			}
 		}
 		return nil
@@ -153,10 +153,10 @@ func (q Query) locateByModel(ctx context.Context, s *describe.Session, p describ
 		for _, place := range places {
 			guess := place.Box.Intersect(still.Rect)
 			box, ok := screen.Fit(guess)
-			item := Item{Label: shortened(cmp.Or(place.Label, question.Find)), Box: BoxOf(box), By: string(cache.ByModel)}
+			item := Item{Label: shortened(cmp.Or(place.Label, question.Find)), Box: boxOf(box), By: string(cache.ByModel)}
 			switch {
 			case !ok && len(found.lines) == 0:
-				found.say("The describer pointed at %v, where there is only empty ground.", BoxOf(guess))
+				found.say("The describer pointed at %v, where there is only empty ground.", boxOf(guess))
 			case ok && !slices.ContainsFunc(found.Boxes, func(other Item) bool { return other.Box == item.Box }):
 				found.Boxes = append(found.Boxes, item)
 			}

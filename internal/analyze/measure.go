@@ -37,7 +37,7 @@ func measurePoint(ctx context.Context, p describe.Picture, point picture.Region)
 
 		screen := measure.NewScreenAround(still, at)
 		elements := screen.ElementsAt(at)
-		found.Box = BoxOf(elements[0].Box)
+		found.Box = boxOf(elements[0].Box)
 		for i, e := range elements[:min(len(elements), 1+mostAround)] {
 			item := itemOf(e, still)
 			found.Boxes = append(found.Boxes, item)
@@ -48,7 +48,7 @@ func measurePoint(ctx context.Context, p describe.Picture, point picture.Region)
 			}
 		}
 		if ink := screen.LineAt(at, elements[0]); !ink.Box.Empty() {
-			item := Item{Kind: "text", Box: BoxOf(ink.Box), Colour: ink.Colour.String(), Background: ink.Ground.String()}
+			item := Item{Kind: "text", Box: boxOf(ink.Box), Colour: ink.Colour.String(), Background: ink.Ground.String()}
 			found.Boxes = append(found.Boxes, item)
 			found.say("The text or icon there: %s", item.style())
 		}
@@ -93,7 +93,7 @@ func measureArea(ctx context.Context, s *describe.Session, p describe.Picture, a
 			found.Palette = append(found.Palette, Swatch{swatch.Colour.String(), opacityOf(swatch.Colour), swatch.Share})
 			colours = append(colours, colourWords(swatch.Colour)+" "+percent(swatch.Share))
 		}
-		found.say("The colours of %v: %s.", BoxOf(area), strings.Join(colours, ", "))
+		found.say("The colours of %v: %s.", boxOf(area), strings.Join(colours, ", "))
 
 		elements := slices.DeleteFunc(measure.NewScreen(still).Elements(area), func(e measure.Element) bool {
 			inWord := func(line ocr.Line) bool { return e.Box.In(line.Box.Inset(-1)) && line.Box.Dx() > 2*e.Box.Dx() }
@@ -156,7 +156,7 @@ func written(lines []ocr.Line, still picture.Still) (items []Item) {
 	for _, line := range lines {
 		if ink := measure.InkIn(still.RGBA, line.Box); !ink.Box.Empty() {
 			items = append(items, Item{
-				Kind: "text", Label: shortened(line.Text), Box: BoxOf(ink.Box), Colour: ink.Colour.String(), Background: ink.Ground.String(),
+				Kind: "text", Label: shortened(line.Text), Box: boxOf(ink.Box), Colour: ink.Colour.String(), Background: ink.Ground.String(),
 				FontSize: measure.FontSize(line.Text, ink.Box.Dy()),
 			})
 		}
@@ -165,7 +165,7 @@ func written(lines []ocr.Line, still picture.Still) (items []Item) {
 }
 
 func itemOf(e measure.Element, still picture.Still) Item {
-	item := Item{Kind: "element", Box: BoxOf(e.Box), Colour: e.Colour.String(), Varies: !e.Flat, Border: e.Border, Radius: e.Radius}
+	item := Item{Kind: "element", Box: boxOf(e.Box), Colour: e.Colour.String(), Varies: !e.Flat, Border: e.Border, Radius: e.Radius}
 	// The elements were found on a ground that is no part of the file.
 	if still.Translucent != nil {
 		if fill := measure.Commonest(asStored(still), e.Box); fill.Opacity() < 1 {

@@ -38,8 +38,7 @@ func sizeOf(p describe.Picture) [2]int { return [2]int{p.Size.X, p.Size.Y} }
 // Box is x, y, width and height.
 type Box [4]int
 
-// BoxOf returns the box of a rectangle.
-func BoxOf(r image.Rectangle) Box { return Box{r.Min.X, r.Min.Y, r.Dx(), r.Dy()} }
+func boxOf(r image.Rectangle) Box { return Box{r.Min.X, r.Min.Y, r.Dx(), r.Dy()} }
 
 func (b Box) String() string { return fmt.Sprintf("[%d, %d, %d, %d]", b[0], b[1], b[2], b[3]) }
 

@@ -56,10 +56,10 @@ func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result
 	}
 	result.warn(outcome.Err)
 	if outcome.Difference.Base != "" {
-		boxes, size := describe.ChangedAreas(outcome.Text)
-		result.Size = [2]int{size.X, size.Y}
+		var boxes []Box
+		boxes, result.Size = ChangedBoxes(outcome.Text)
 		for _, box := range boxes {
-			result.Boxes = append(result.Boxes, Item{Box: BoxOf(box)})
+			result.Boxes = append(result.Boxes, Item{Box: box})
 		}
 	}
 	for _, image := range images {
@@ -69,6 +69,16 @@ func (q Query) result(outcome describe.Outcome, images ...describe.Image) Result
 		result.Content, result.Evidence = "", new(evidenceOf(outcome))
 	}
 	return result
+}
+
+// ChangedBoxes is describe.ChangedAreas in the form that the API gives. The list is never nil.
+func ChangedBoxes(difference cache.Text) (boxes []Box, size [2]int) {
+	areas, whole := describe.ChangedAreas(difference)
+	boxes = make([]Box, len(areas))
+	for i, area := range areas {
+		boxes[i] = boxOf(area)
+	}
+	return boxes, [2]int{whole.X, whole.Y}
 }
 
 func (q Query) pageResult(of describe.Image, page describe.Page) Result {

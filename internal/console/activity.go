@@ -127,11 +127,8 @@ func imageViewOf(record describe.Record) imageView {
 		view.Answers = append(view.Answers, answerView{textViewOf(text), text.Created, text.Topic != ""})
 	}
 	if base := record.Text.Difference.Base; base != "" {
-		boxes, size := describe.ChangedAreas(record.Text)
-		view.Difference = &differenceView{Base: base, Size: [2]int{size.X, size.Y}, Boxes: []analyze.Box{}}
-		for _, box := range boxes {
-			view.Difference.Boxes = append(view.Difference.Boxes, analyze.BoxOf(box))
-		}
+		boxes, size := analyze.ChangedBoxes(record.Text)
+		view.Difference = &differenceView{Base: base, Size: size, Boxes: boxes}
 	}
 	return view
 }

@@ -65,10 +65,14 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
-	if r.URL.Query().Get("revision") == saved.Revision && r.Method == http.MethodGet {
+	if r.URL.Query().Get("revision") == saved.Revision {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
+	reply(w, http.StatusOK, c.settingsReplyOf(r.Context(), saved))
+}
+
+func (c *console) settingsReplyOf(ctx context.Context, saved *draft.Saved) settingsReply {
 	s, snapshot := saved.Settings, c.App.Current()
 	views := func(describers []settings.Describer) []describerView {
 		all := make([]describerView, len(describers))
@@ -81,7 +85,7 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 		File: c.App.Sources.File(), Revision: saved.Revision, Fixed: map[string]string{},
 		Mode: s.Mode, Model: s.Model, Depth: s.Depth, Language: s.Language, Source: draft.SourceOf(s),
 		Describers: views(s.Describers), DescribersOff: views(saved.Off()),
-		OfDSH: []describerView{}, Found: views(found(r.Context(), snapshot)), Presets: presets(saved), APIs: catalog.APIs,
+		OfDSH: []describerView{}, Found: views(found(ctx, snapshot)), Presets: presets(saved), APIs: catalog.APIs,
 	}
 	for _, built := range snapshot.DSHDescribers() {
 		body.OfDSH = append(body.OfDSH, viewOf(saved, settings.Describer{Name: built.Name, DSH: built.Name}, built))
@@ -91,7 +95,7 @@ func (c *console) settings(w http.ResponseWriter, r *http.Request) {
 			body.Fixed[setting] = name
 		}
 	}
-	reply(w, http.StatusOK, body)
+	return body
 }
 
 // found lists the models that discovery uses, but specified mode can name only once they are listed.
@@ -149,7 +153,9 @@ func (c *console) save(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusInternalServerError, message.Errorf("saved_not_in_force", "the change is saved, but is not in force: %w", err))
 		return
 	}
-	c.settings(w, r)
+	if saved, ok = c.readSettings(w); ok {
+		reply(w, http.StatusOK, c.settingsReplyOf(r.Context(), saved))
+	}
 }
 
 func failToChange(w http.ResponseWriter, err error) {

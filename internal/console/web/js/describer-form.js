@@ -91,8 +91,9 @@ export function editDescriber(latest, taken, { row, offer }) {
     parts.key.hidden = api.value === "antigravity";
     key.required = leavesKey && !noKey.checked && !parts.key.hidden;
     key.placeholder = holder ? t("Leave empty to keep using it") : "";
+    const keyNote = key.value && oldKeyNote(settings, saved?.name);
     fill(keyHint, ...prose(
-      key.value && oldKeyNote(settings, saved?.name) ? oldKeyNote(settings, saved?.name)
+      keyNote ? keyNote
       : holder ? t("`%s` is set, from %s.", holder.apiKeyEnv, say(holder.keySourceMessage))
       : leavesKey ? t("A saved key never goes to a new address. Enter the key for this one.")
       : api.value === "copilot" ? t("Leave it empty, and run `dsh-vision login copilot`.")

@@ -19,11 +19,12 @@ export function describerList(settings, rows, on) {
     const move = (to) => to >= 0 && to < rows.length && on.arrange(rows.toSpliced(i, 1).toSpliced(to, 0, row));
     const { buttons, outcome } = tester(() => (row.edited || settings.source !== "list" ? { revision: settings.revision, draft: row.entry } : { name }), { className: "quiet" });
     const lacksKey = apiKeyEnv !== "" && !keySource && row.entry.key === undefined;
+    const keyNote = row.entry.key && oldKeyNote(settings, row.entry.was);
     return h("li", "",
       h("div", "",
         h("p", "facts", h("strong", "", name), row.edited && h("span", "badge", t("Not saved")), lacksKey && h("span", "badge fault", t("No key"))),
         h("p", "address", [model, baseURL || api].filter(Boolean).join(" · ")),
-        row.entry.key && oldKeyNote(settings, row.entry.was) && h("p", "muted", oldKeyNote(settings, row.entry.was))),
+        keyNote && h("p", "muted", keyNote)),
       h("div", "actions", ...buttons,
         button(t("Edit"), () => on.edit(row), { id: `edit-${name}`, className: "quiet", disabled }),
         h("span", "",

@@ -135,10 +135,10 @@ export function settingsView() {
 
   /** What leaving the saved source would mean. */
   function consequence() {
-    const dropsList = saved.source === "list" && t("Your list is kept, with its keys, and can be switched on again.");
+    const keepsList = saved.source === "list" && t("Your list is kept, with its keys, and can be switched on again.");
     const reachesClouds = values.source === "discover" && t("Images may then go to cloud services.");
     const endsDiscovery = saved.source === "discover" && values.source === "list" && t("Auto mode will stop finding models by itself, and use only this list.");
-    const text = [dropsList, reachesClouds, endsDiscovery].filter(Boolean).join(" ");
+    const text = [keepsList, reachesClouds, endsDiscovery].filter(Boolean).join(" ");
     return values.source !== saved.source && text && finding({ level: "warning", text });
   }
 

@@ -27,10 +27,10 @@ export function transcript(text) {
  */
 export function highlight(root, query) {
   const words = query.match(/\S+/g)?.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  const found = new Highlight();
+  const [pattern, found] = [new RegExp(words?.join("|") ?? "", "gi"), new Highlight()];
   for (const pre of words ? root.querySelectorAll("pre") : []) {
     const ranges = [...pre.childNodes].filter((node) => node instanceof Text).flatMap((node) =>
-      [...node.data.matchAll(new RegExp(words?.join("|") ?? "", "gi"))].map(({ index, 0: word }) => {
+      [...node.data.matchAll(pattern)].map(({ index, 0: word }) => {
         const range = new Range();
         range.setStart(node, index);
         range.setEnd(node, index + word.length);
